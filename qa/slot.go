@@ -1,0 +1,61 @@
+package qa
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Slot names one of the five parts of a record.
+type Slot string
+
+// The five slots.
+const (
+	Question    Slot = "question"
+	Options     Slot = "options"
+	Answer      Slot = "answer"
+	Context     Slot = "context"
+	Explanation Slot = "explanation"
+)
+
+// Slots lists every slot, in the order given slots reach a model by default.
+func Slots() []Slot {
+	return []Slot{Question, Options, Answer, Explanation, Context}
+}
+
+// ParseSlot reads a slot's full name, in any case.
+// It also takes "mcoptions", MACAW's name for [Options].
+func ParseSlot(name string) (Slot, error) {
+	switch slot := Slot(strings.ToLower(strings.TrimSpace(name))); slot {
+	case Question, Options, Answer, Context, Explanation:
+		return slot, nil
+	case "mcoptions":
+		return Options, nil
+	}
+	return "", fmt.Errorf("unknown slot %q: use question, options, answer, context or explanation", name)
+}
+
+// Letter returns the slot's letter in an [Angle]: Q, M, A, C or E.
+func (s Slot) Letter() string {
+	if s == Options {
+		return "M"
+	}
+	return strings.ToUpper(string(s[:min(1, len(s))]))
+}
+
+// Angle says which slots are given and which are wanted, each in order.
+type Angle struct {
+	Given, Want []Slot
+}
+
+// String writes the angle as MACAW does, such as "QM->AE".
+func (a Angle) String() string {
+	var b strings.Builder
+	for _, slot := range a.Given {
+		b.WriteString(slot.Letter())
+	}
+	b.WriteString("->")
+	for _, slot := range a.Want {
+		b.WriteString(slot.Letter())
+	}
+	return b.String()
+}
