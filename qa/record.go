@@ -5,7 +5,10 @@
 // ones and adds a [Result].
 package qa
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"slices"
+)
 
 // Record is one request and, once answered, its result.
 type Record struct {
@@ -41,13 +44,24 @@ type Record struct {
 	Extra map[string]json.RawMessage `json:"-"`
 }
 
-// Values holds the five slots. An empty slot has no value.
-type Values struct {
-	Question    string   `json:"question,omitempty"`
-	Options     []string `json:"options,omitempty"`
-	Answer      string   `json:"answer,omitempty"`
-	Context     string   `json:"context,omitempty"`
-	Explanation string   `json:"explanation,omitempty"`
+// Angle returns the slots that the model is shown and the slots that it fills,
+// with the defaults of Given and Want applied. A raw Input has neither.
+func (r Record) Angle() Angle {
+	if r.Input != "" {
+		return Angle{}
+	}
+	angle := Angle{Given: slices.Clone(r.Given), Want: slices.Clone(r.Want)}
+	if len(angle.Want) == 0 {
+		angle.Want = []Slot{Answer}
+	}
+	if len(angle.Given) == 0 {
+		for _, slot := range Slots() {
+			if r.Has(slot) && !slices.Contains(angle.Want, slot) {
+				angle.Given = append(angle.Given, slot)
+			}
+		}
+	}
+	return angle
 }
 
 // Result is what a model adds to a record, beside the wanted slots.
