@@ -1,0 +1,45 @@
+package tensor
+
+// Query says what to read from one row of logits. Rows are as wide as the
+// vocabulary, so they stay on the device and only the answers come back.
+type Query struct {
+	Top    int     // how many of the most likely tokens
+	Tokens []int32 // and which others
+}
+
+// Prediction answers a [Query].
+type Prediction struct {
+	Top    []Logit // best first; of equals, the lowest token first
+	Tokens []Logit // in the query's order
+
+	// LogSum is the log of the softmax's denominator: a token's log-probability
+	// is its logit minus this.
+	LogSum float32
+}
+
+// Logit is a token and its unnormalised score.
+type Logit struct {
+	Token int32
+	Value float32
+}
+
+// Predict answers one query for each row of logits.
+func (p *Pass) Predict(logits *Tensor, queries []Query) []Prediction {
+	logits.mustBe("logits", len(queries), logits.Cols)
+	return p.device.Predict(logits, queries)
+}
+
+// CrossEntropy returns the mean negative log-probability of one target for
+// each row of logits, and makes it a loss for [Pass.Backward].
+func (p *Pass) CrossEntropy(logits *Tensor, targets []int32) float64 {
+	queries := make([]Query, len(targets))
+	for i := range targets {
+		queries[i].Tokens = targets[i : i+1]
+	}
+	var sum float64
+	for _, row := range p.Predict(logits, queries) {
+		sum += float64(row.LogSum - row.Tokens[0].Value)
+	}
+	p.record(nil, func() { p.device.CrossEntropyGrad(logits, targets, 1/float32(len(targets))) }, logits)
+	return sum / float64(len(targets))
+}
