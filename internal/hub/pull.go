@@ -1,0 +1,156 @@
+package hub
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/lory-qa/lory/internal/checkpoint"
+)
+
+// What Lory needs of a model, beside its weights.
+const configFile = "config.json"
+
+var (
+	// vocabularyFiles are fetched if they exist, and one must. The best comes first.
+	vocabularyFiles = []string{"tokenizer.json", "spiece.model"}
+
+	// optionalFiles are fetched if they exist.
+	optionalFiles = []string{"tokenizer_config.json", "special_tokens_map.json", "added_tokens.json"}
+)
+
+// Progress is told how many of a file's bytes have arrived. Files come one after
+// another, and done starts above zero for one that is resumed.
+type Progress func(file string, done, total int64)
+
+// Pull returns the folder of a model named [ORG/]NAME[@REVISION]. If the cache
+// holds all that Lory needs, it makes no request; otherwise it acts as
+// [Client.Update]. The progress function may be nil.
+func (c *Client) Pull(ctx context.Context, name string, progress Progress) (dir string, err error) {
+	r, err := c.repo(name)
+	if err != nil {
+		return "", err
+	}
+	if commit := r.commit(); commit != "" && complete(r.snapshot(commit)) {
+		return r.snapshot(commit), nil
+	}
+	if c.offline {
+		return "", fmt.Errorf("model %s is not in the cache at %s, or not all of it is, and %w", name, c.cache, errOffline)
+	}
+	return c.Update(ctx, name, progress)
+}
+
+// Update asks the hub which commit the model's revision is now, fetches the
+// files of that commit that the cache lacks, and returns their folder. If it
+// fails, the revision stays as it was and a later call resumes the download.
+func (c *Client) Update(ctx context.Context, name string, progress Progress) (dir string, err error) {
+	r, err := c.repo(name)
+	if err != nil {
+		return "", err
+	}
+	if progress == nil {
+		progress = func(string, int64, int64) {}
+	}
+	p := &pull{repo: r, progress: progress}
+	if p.remote, err = c.remote(r.id); err == nil {
+		err = p.run(ctx)
+	}
+	if err != nil {
+		return "", fmt.Errorf("fetching model %s: %w", name, err)
+	}
+	return r.snapshot(p.commit), nil
+}
+
+// complete reports whether a snapshot holds a configuration, a vocabulary and
+// all the weights.
+func complete(dir string) bool {
+	has := func(file string) bool { return fileSize(filepath.Join(dir, file)) >= 0 }
+	_, err := checkpoint.Locate(dir)
+	return err == nil && has(configFile) && slices.ContainsFunc(vocabularyFiles, has)
+}
+
+// A pull fetches one commit of a model.
+type pull struct {
+	repo     repo
+	remote   *remote
+	progress Progress
+	commit   string
+}
+
+func (p *pull) run(ctx context.Context) error {
+	config, err := p.remote.stat(ctx, p.repo.revision, configFile)
+	if errors.Is(err, errNotFound) {
+		return fmt.Errorf("%s has no such model, or it has no %s: check the name", p.remote.endpoint.Host, configFile)
+	} else if err != nil {
+		return err
+	}
+	p.commit = config.commit
+
+	// The optional files go first: a snapshot looks complete without them.
+	if _, err := p.fetchExisting(ctx, optionalFiles); err != nil {
+		return err
+	}
+	if err := p.store(ctx, config); err != nil {
+		return err
+	}
+	if found, err := p.fetchExisting(ctx, vocabularyFiles); err != nil {
+		return err
+	} else if !found {
+		return fmt.Errorf("it has no tokenizer that Lory reads (%s)", strings.Join(vocabularyFiles, ", "))
+	}
+	if err := p.fetchWeights(ctx); err != nil {
+		return err
+	}
+	return p.repo.setCommit(p.commit)
+}
+
+// fetchWeights fetches the best format that the model has, and only that.
+func (p *pull) fetchWeights(ctx context.Context) error {
+	for _, format := range checkpoint.Formats() {
+		if err := p.fetch(ctx, format); errors.Is(err, errNotFound) {
+			continue
+		} else if err != nil {
+			return err
+		}
+		parts, err := checkpoint.Parts(p.repo.snapshot(p.commit), format)
+		if err != nil {
+			return err
+		}
+		for _, part := range parts {
+			if part == format {
+				continue
+			}
+			if err := p.fetch(ctx, part); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	return fmt.Errorf("it has no weights that Lory reads (%s)", strings.Join(checkpoint.Formats(), ", "))
+}
+
+// fetchExisting fetches those of the files that exist, and reports if any does.
+func (p *pull) fetchExisting(ctx context.Context, files []string) (found bool, err error) {
+	for _, file := range files {
+		if err := p.fetch(ctx, file); err == nil {
+			found = true
+		} else if !errors.Is(err, errNotFound) {
+			return false, err
+		}
+	}
+	return found, nil
+}
+
+func (p *pull) fetch(ctx context.Context, name string) error {
+	f, err := p.remote.stat(ctx, p.commit, name)
+	if errors.Is(err, errNoEntry) {
+		err = errors.Join(err, p.repo.markAbsent(p.commit, name))
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	return p.store(ctx, f)
+}
