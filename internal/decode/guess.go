@@ -1,0 +1,41 @@
+package decode
+
+import "slices"
+
+// maxGuess bounds a guess, and the match that is sought for it.
+const maxGuess = 24
+
+// guess predicts how an output goes on. Answers mostly copy their input and
+// rambling repeats itself, so it finds the longest earlier match for the
+// output's last tokens and proposes what followed there.
+//
+// It proposes spare tokens, which cost nothing, or more after a long match.
+func guess(input, history []int32, spare int) []int32 {
+	inInput, fromInput := longestMatch(input, history)
+	inOutput, fromOutput := longestMatch(history, history)
+	matched := max(inInput, inOutput)
+	if matched == 0 {
+		return nil
+	}
+	n := max(spare, matched-1)
+	if inInput >= inOutput {
+		return input[fromInput:min(fromInput+n, len(input))]
+	}
+	cycle := history[fromOutput:]
+	return slices.Repeat(cycle, n/len(cycle)+1)[:n]
+}
+
+// longestMatch finds the longest stretch of text, short of its last token, that
+// equals the end of history. It returns its length and the index after it.
+func longestMatch(text, history []int32) (length, next int) {
+	for end := len(text) - 1; end > 0; end-- {
+		n := 0
+		for n < min(end, len(history), maxGuess) && text[end-1-n] == history[len(history)-1-n] {
+			n++
+		}
+		if n > length {
+			length, next = n, end
+		}
+	}
+	return length, next
+}

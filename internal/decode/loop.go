@@ -1,0 +1,119 @@
+package decode
+
+import (
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/lory-qa/lory/internal/nn"
+	"github.com/lory-qa/lory/internal/tensor"
+)
+
+// A pass admits waiting jobs until it reaches one of these. They bound memory
+// and the time between passes, and are well past the point where larger
+// batches stop being faster.
+const (
+	maxNewTokens  = 512  // input tokens encoded in one pass
+	maxRows       = 96   // output tokens in one pass
+	maxHeldTokens = 4096 // input and output tokens in the open jobs' states
+)
+
+// freeRows is how many output tokens a pass can carry in the time that it takes
+// to read the weights from memory anyway.
+const freeRows = 12
+
+var errNotFinite = errors.New("the model's output is not a number; its weights may be damaged")
+
+func (s *Scheduler) run() {
+	var open []*job
+	for {
+		if len(open) == 0 {
+			select {
+			case j := <-s.waiting:
+				open = append(open, j)
+			case <-s.stopped:
+				return
+			}
+		}
+		open = slices.DeleteFunc(s.admit(open), s.abandon)
+		if len(open) > 0 {
+			open = s.advance(open)
+		}
+	}
+}
+
+// admit adds waiting jobs to the open ones while there is room.
+func (s *Scheduler) admit(open []*job) []*job {
+	var fresh, rows, held int
+	count := func(j *job) {
+		if j.state == nil {
+			fresh += len(j.input)
+		}
+		rows += j.search.width()
+		held += len(j.input) + len(j.tree.parents)
+	}
+	for _, j := range open {
+		count(j)
+	}
+	for fresh < maxNewTokens && rows < maxRows && held < maxHeldTokens {
+		select {
+		case j := <-s.waiting:
+			open = append(open, j)
+			count(j)
+		default:
+			return open
+		}
+	}
+	return open
+}
+
+// abandon ends a job that no one is waiting for.
+func (s *Scheduler) abandon(j *job) bool {
+	select {
+	case <-j.ctx.Done():
+		j.finish(j.ctx.Err())
+	case <-s.stopped:
+		j.finish(ErrClosed)
+	default:
+		return false
+	}
+	return true
+}
+
+// advance makes one pass for all the jobs and returns those that go on.
+func (s *Scheduler) advance(open []*job) []*job {
+	spare := max(freeRows/len(open)-1, 0)
+	feeds := make([]nn.Feed, len(open))
+	var queries []tensor.Query
+	for i, j := range open {
+		t := &j.tree
+		t.tokens, t.queries = t.tokens[:0], t.queries[:0]
+		if last := j.search.plan(t, spare); !last && j.state == nil {
+			j.state = s.model.NewState(s.device)
+		}
+		feeds[i] = nn.Feed{Input: j.input, Tokens: t.tokens, Parents: t.parents, State: j.state}
+		queries = append(queries, t.queries...)
+	}
+
+	pass := tensor.NewPass(s.device)
+	predictions := pass.Predict(s.model.Forward(pass, feeds), queries)
+	pass.Close()
+
+	return slices.DeleteFunc(open, func(j *job) bool {
+		own := predictions[:len(j.tree.tokens)]
+		predictions = predictions[len(own):]
+		switch {
+		case slices.ContainsFunc(own, notFinite):
+			j.finish(errNotFinite)
+		case j.search.absorb(&j.tree, own):
+			j.finish(nil)
+		default:
+			return false
+		}
+		return true
+	})
+}
+
+func notFinite(p tensor.Prediction) bool {
+	return math.IsNaN(float64(p.LogSum)) || math.IsInf(float64(p.LogSum), 0)
+}
