@@ -1,0 +1,84 @@
+package answer
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/lory-qa/lory/qa"
+)
+
+// A draft is a record on its way to being answered. Copies are independent: no
+// method writes to a slice that they share.
+type draft struct {
+	qa.Record
+
+	// angle has the slots that the next prompt shows, and those still to fill.
+	angle qa.Angle
+
+	// lead is the slot whose probability is the record's confidence: the answer
+	// if the model is free to give one, or else the first wanted slot.
+	lead qa.Slot
+}
+
+func newDraft(rec qa.Record) draft {
+	angle := rec.Angle()
+	d := draft{Record: rec, angle: angle, lead: angle.Want[0]}
+	if len(rec.Candidates) == 0 && slices.Contains(angle.Want, qa.Answer) {
+		d.lead = qa.Answer
+	}
+	return d
+}
+
+// knows reports whether the model is shown slot.
+func (d *draft) knows(slot qa.Slot) bool { return slices.Contains(d.angle.Given, slot) }
+
+// wants reports whether slot is still to be filled.
+func (d *draft) wants(slot qa.Slot) bool { return slices.Contains(d.angle.Want, slot) }
+
+// settle records that slot has its final value, to which the model gave the
+// stated probability, and shows it to later steps.
+func (d *draft) settle(slot qa.Slot, probability float64) {
+	if slot == d.lead {
+		d.Confidence = probability
+	}
+	d.angle.Want = slices.DeleteFunc(slices.Clone(d.angle.Want), func(s qa.Slot) bool { return s == slot })
+	if !d.Has(slot) {
+		return
+	}
+	at := len(d.angle.Given)
+	if at > 0 && d.angle.Given[at-1] == qa.Context {
+		at-- // models are trained with the context last
+	}
+	d.angle.Given = slices.Insert(slices.Clone(d.angle.Given), at, slot)
+}
+
+// stopped records how a piece of writing ended. One cut piece marks the record.
+func (d *draft) stopped(stop qa.Stop) {
+	if d.Stop != qa.StopLimit {
+		d.Stop = stop
+	}
+}
+
+// warn adds the warnings that d does not have yet.
+func (d *draft) warn(warnings ...string) {
+	for _, warning := range warnings {
+		if !slices.Contains(d.Warnings, warning) {
+			d.Warnings = append(slices.Clip(d.Warnings), warning)
+		}
+	}
+}
+
+func (d *draft) warnf(format string, args ...any) { d.warn(fmt.Sprintf(format, args...)) }
+
+// alternative presents d as a runner-up that holds the wanted slots.
+func (d *draft) alternative(want []qa.Slot) qa.Alternative {
+	alt := qa.Alternative{Confidence: d.Confidence, Stop: d.Stop}
+	for _, slot := range want {
+		if slot == qa.Options {
+			alt.Options = d.Options
+		} else {
+			alt.SetText(slot, d.Text(slot))
+		}
+	}
+	return alt
+}
