@@ -1,0 +1,145 @@
+package tokenizer_test
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/lory-qa/lory/internal/tokenizer"
+)
+
+// edited returns the tiny tokenizer.json with its first old replaced.
+func edited(t *testing.T, old, replacement string) string {
+	t.Helper()
+	before, after, ok := strings.Cut(read(t, tinyDir, jsonFile), old)
+	if !ok {
+		t.Fatalf("%s has no %s", jsonFile, old)
+	}
+	return before + replacement + after
+}
+
+func TestAddedTokensAreKept(t *testing.T) {
+	const brace, doubleBrace, marker = tinySize, tinySize + 1, tinySize + 2
+	spiece := read(t, tinyDir, spieceFile)
+	whole := edited(t, `],"normalizer"`, `,
+		{"id":390,"content":"{A","normalized":true},
+		{"id":391,"content":"{A{","normalized":true},
+		{"id":392,"content":"[SEP]","special":true}],"normalizer"`)
+	for name, folder := range map[string]files{
+		"tokenizer.json":                     {jsonFile: whole},
+		"tokenizer.json beside spiece.model": {jsonFile: whole, spieceFile: spiece},
+		"added_tokens_decoder": {spieceFile: spiece, configFile: `{"added_tokens_decoder":{
+			"1":{"content":"</s>","special":true},
+			"390":{"content":"{A","normalized":true},
+			"391":{"content":"{A{","normalized":true},
+			"392":{"content":"[SEP]","special":true}}}`},
+		"added_tokens.json": {
+			spieceFile:          spiece,
+			configFile:          `{"additional_special_tokens":["[SEP]"]}`,
+			"added_tokens.json": `{"<extra_id_0>":389,"{A":390,"{A{":391,"[SEP]":392}`,
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			tok := load(t, folder.folder(t))
+			const text = "{A{ {Ａ[SEP]"
+			want := []tokenizer.Token{
+				{ID: doubleBrace, Start: 0, End: 3},
+				{ID: brace, Start: 4, End: 8},
+				{ID: marker, Start: 8, End: 13},
+			}
+			if got := tok.EncodeRaw(text); !slices.Equal(got, want) {
+				t.Errorf("EncodeRaw = %v, want %v", got, want)
+			}
+			if got := tok.Encode(text); !slices.Equal(got[:2], want[:2]) || slices.Contains(got, want[2]) {
+				t.Errorf("Encode = %v, want only the ordinary tokens of %v", got, want)
+			}
+			if got := tok.Decode(tokenizer.IDs(want)); got != "{A{{A" {
+				t.Errorf("Decode = %q, want only the ordinary tokens", got)
+			}
+		})
+	}
+}
+
+func TestSentinelCountComesFromConfig(t *testing.T) {
+	tok := load(t, files{spieceFile: read(t, tinyDir, spieceFile), configFile: `{"extra_ids":0}`}.folder(t))
+	if want := tinySize - 100; tok.Size() != want {
+		t.Errorf("Size() = %d, want %d", tok.Size(), want)
+	}
+}
+
+func TestLoadNamesWhatItRefuses(t *testing.T) {
+	spiece := read(t, tinyDir, spieceFile)
+	json := func(old, replacement string) files { return files{jsonFile: edited(t, old, replacement)} }
+	for want, folder := range map[string]files{
+		"has neither tokenizer.json nor spiece.model": {},
+
+		`tokenizer.json: model "BPE"`:       json(`"Unigram"`, `"BPE"`),
+		`normalizer "NFKD"`:                 json(`"Precompiled"`, `"NFKD"`),
+		`normalizer "Replace"`:              json(`"Precompiled"`, `"Replace"`),
+		`pre_tokenizer "Digits"`:            json(`"WhitespaceSplit"`, `"Digits"`),
+		`decoder "CTC"`:                     json(`"decoder":{"type":"Metaspace"`, `"decoder":{"type":"CTC"`),
+		"tokenizer.json: byte_fallback":     json(`"byte_fallback":false`, `"byte_fallback":true`),
+		`"<pad>": single_word`:              json(`"single_word":false`, `"single_word":true`),
+		`"<pad>": id 999`:                   json(`"id":0`, `"id":999`),
+		"added token 0 is empty":            json(`"content":"<pad>"`, `"content":""`),
+		"model.vocab[0]":                    json(`["<pad>",0.0]`, `["<pad>"]`),
+		`starts with ["<s>" "</s>" "<unk>"`: json(`["<pad>",`, `["<s>",`),
+		"charsmap is damaged":               json(`"precompiled_charsmap":"`, `"precompiled_charsmap":"////`),
+		"tokenizer.json: unexpected end":    {spieceFile: spiece, jsonFile: `{"added_tokens":[`},
+
+		"spiece.model: the file is cut short": {spieceFile: ""},
+		"spiece.model: the field at byte":     {spieceFile: spiece[:len(spiece)-1]},
+		"spiece.model: model_type 2 (BPE)":    {spieceFile: spiece + "\x12\x02\x18\x02"},
+		"spiece.model: byte_fallback":         {spieceFile: spiece + "\x12\x03\x98\x02\x01"},
+		"spiece.model: piece 290":             {spieceFile: spiece + "\x0a\x00"},
+
+		`tokenizer_class "AlbertTokenizer"`: {configFile: `{"tokenizer_class":"AlbertTokenizer"}`},
+		"extra_ids is -1":                   {configFile: `{"extra_ids":-1}`},
+		"tokenizer_config.json: unexpected": {configFile: "{"},
+	} {
+		if _, err := tokenizer.Load(folder.folder(t)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got error %v, want one with %s", err, want)
+		}
+	}
+}
+
+func TestDamagedFiles(t *testing.T) {
+	texts := references(t)
+	for _, name := range []string{spieceFile, jsonFile} {
+		dir, whole := t.TempDir(), read(t, tinyDir, name)
+		position := rapid.IntRange(0, len(whole)-1)
+		loadAs := func(t *rapid.T, data []byte) (*tokenizer.Tokenizer, error) {
+			if err := os.WriteFile(filepath.Join(dir, name), data, 0o600); err != nil {
+				t.Fatal(err)
+			}
+			return tokenizer.Load(dir)
+		}
+
+		t.Run(name+" cut short is refused", rapid.MakeCheck(func(t *rapid.T) {
+			if _, err := loadAs(t, []byte(whole[:position.Draw(t, "length")])); err == nil {
+				t.Fatal("it loaded")
+			}
+		}))
+		t.Run(name+" with a wrong byte is refused or usable", rapid.MakeCheck(func(t *rapid.T) {
+			data := []byte(whole)
+			// Draws favour small numbers, and the delicate charsmap is at the end of spiece.model.
+			data[len(data)-1-position.Draw(t, "distance from the end")] = rapid.Byte().Draw(t, "byte")
+			tok, err := loadAs(t, data)
+			if err != nil {
+				if !strings.Contains(err.Error(), name) {
+					t.Fatalf("the error does not name the file: %v", err)
+				}
+				return
+			}
+			for _, r := range texts {
+				if ids := tokenizer.IDs(tok.EncodeRaw(r.Text)); slices.ContainsFunc(ids, func(id int32) bool { return tok.Piece(id) == "" }) {
+					t.Fatalf("%q has ids outside the vocabulary: %v", r.Text, ids)
+				}
+			}
+		}))
+	}
+}
