@@ -40,7 +40,8 @@ type Record struct {
 
 	Result
 
-	// Extra carries JSON fields that Lory does not know from input to output.
+	// Extra carries JSON fields from input to output as they were written: those
+	// that Lory does not know or could not read, and an id that was a number.
 	Extra map[string]json.RawMessage `json:"-"`
 }
 
@@ -120,13 +121,6 @@ type Alternative struct {
 	Output     string  `json:"output,omitempty"`
 	Confidence float64 `json:"confidence"`
 	Stop       Stop    `json:"stop"`
-}
-
-// Span is a stretch of the context, end exclusive. It counts bytes in Go, so
-// Context[Start:End] is the answer, and code points in JSON.
-type Span struct {
-	Start int `json:"start"`
-	End   int `json:"end"`
 }
 
 // Stop says why generation ended.

@@ -1,6 +1,7 @@
 package qa
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 )
@@ -42,6 +43,16 @@ func (s Slot) Letter() string {
 	return strings.ToUpper(string(s[:min(1, len(s))]))
 }
 
+// ParseLetter reads what [Slot.Letter] writes, in any case.
+func ParseLetter(letter string) (Slot, error) {
+	for _, slot := range Slots() {
+		if strings.EqualFold(letter, slot.Letter()) {
+			return slot, nil
+		}
+	}
+	return "", fmt.Errorf("unknown letter %q: use Q (question), M (options), A (answer), C (context) or E (explanation)", letter)
+}
+
 // Angle says which slots are given and which are wanted, each in order.
 type Angle struct {
 	Given, Want []Slot
@@ -58,4 +69,28 @@ func (a Angle) String() string {
 		b.WriteString(slot.Letter())
 	}
 	return b.String()
+}
+
+// ParseAngle reads what [Angle.String] writes, in any case. It also takes "-"
+// and "→" for the arrow.
+func ParseAngle(text string) (Angle, error) {
+	given, want, ok := strings.Cut(strings.NewReplacer("->", "-", "→", "-", " ", "").Replace(text), "-")
+	if !ok || given == "" || want == "" {
+		return Angle{}, fmt.Errorf("%.60q is not an angle: write given and wanted letters, such as QM->A", text)
+	}
+	givenSlots, givenErr := parseLetters(given)
+	wantSlots, wantErr := parseLetters(want)
+	return Angle{Given: givenSlots, Want: wantSlots}, cmp.Or(givenErr, wantErr)
+}
+
+func parseLetters(text string) ([]Slot, error) {
+	var slots []Slot
+	for _, letter := range text {
+		slot, err := ParseLetter(string(letter))
+		if err != nil {
+			return nil, err
+		}
+		slots = append(slots, slot)
+	}
+	return slots, nil
 }
