@@ -111,8 +111,8 @@ func (p *passage) fold() *folded {
 	text := make([]byte, 0, len(p.text))
 	origins := make([]origin, 0, len(p.text))
 	var last rune
-	for start, end := 0, 0; start < len(p.text); start = end {
-		end = start + norm.NFKC.NextBoundaryInString(p.text[start:], true)
+	for start := 0; start < len(p.text); {
+		end := start + norm.NFKC.NextBoundaryInString(p.text[start:], true)
 		for _, r := range norm.NFKC.String(p.text[start:end]) {
 			if p.lacking.has(r) {
 				r = gap
@@ -129,6 +129,7 @@ func (p *passage) fold() *folded {
 				}
 			}
 		}
+		start = end
 	}
 	p.folded = &folded{string(text), origins}
 	return p.folded
