@@ -36,7 +36,7 @@ TEXTS = [
     # Plain text and prompts.
     "When do owls hunt?",
     "$answer$ ; $mcoptions$ = (A) at noon (B) at night",
-    'She said: "it\'s 3.50, isn\'t it?" - and left...',
+    "She said: \"it's 3.50, isn't it?\" - and left...",
     "1234567890 0.000001 1,000,000 aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa",
     # White space and word marks.
     "",

@@ -16,7 +16,7 @@ type prefixHash uint64
 
 func (h prefixHash) next(b byte) prefixHash {
 	const goldenRatio = 0x9e3779b97f4a7c15
-	return (h ^ prefixHash(b) + 1) * goldenRatio
+	return ((h ^ prefixHash(b)) + 1) * goldenRatio
 }
 
 // below scales h to the range [0, n).

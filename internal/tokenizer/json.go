@@ -1,6 +1,7 @@
 package tokenizer
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -132,4 +133,21 @@ func readAddedTokens(r io.Reader) (tokens []addedToken, err error) {
 		}
 	}
 	return nil, nil
+}
+
+// readLastPiece reads only the last entry of the Unigram vocabulary that ends a
+// tokenizer.json.
+func readLastPiece(r io.ReadSeeker) (string, error) {
+	const tailBytes = 256
+	if _, err := r.Seek(-tailBytes, io.SeekEnd); err != nil {
+		return "", err
+	}
+	tail, err := io.ReadAll(r)
+	if err != nil {
+		return "", err
+	}
+	var entry [1]string // the score is dropped
+	start := max(0, bytes.LastIndexByte(tail, '['))
+	err = json.NewDecoder(bytes.NewReader(tail[start:])).Decode(&entry)
+	return entry[0], err
 }

@@ -15,30 +15,28 @@ const (
 )
 
 // Load reads the tokenizer of the model in dir, from tokenizer.json or
-// spiece.model. Given both, it takes the vocabulary from spiece.model, which is
-// many times quicker to read, unless the two disagree on the added tokens.
+// spiece.model. Given both, tokenizer.json decides, but spiece.model is many
+// times quicker to read and is used if the two look alike.
 func Load(dir string) (*Tokenizer, error) {
 	config, err := readConfig(dir)
 	if err != nil {
 		return nil, err
 	}
-	jsonPath := filepath.Join(dir, jsonFile)
 	t, err := loadFile(filepath.Join(dir, spieceFile), config, func(data []byte) (t5Source, error) {
 		source, err := parseSpiece(data)
 		source.appendSentinels(config.Sentinels)
 		return source, err
 	})
-	if err == nil && !t.supersededBy(jsonPath) {
-		return t, nil
+	jsonPath := filepath.Join(dir, jsonFile)
+	_, jsonErr := os.Stat(jsonPath)
+	hasSpiece, hasJSON := !errors.Is(err, fs.ErrNotExist), !errors.Is(jsonErr, fs.ErrNotExist)
+	switch {
+	case !hasSpiece && !hasJSON:
+		return nil, fmt.Errorf("%s has neither %s nor %s", dir, jsonFile, spieceFile)
+	case !hasJSON, err == nil && t.looksLike(jsonPath):
+		return t, err
 	}
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
-	}
-	t, err = loadFile(jsonPath, config, parseTokenizerJSON)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%s has neither %s nor %s: %w", dir, jsonFile, spieceFile, fs.ErrNotExist)
-	}
-	return t, err
+	return loadFile(jsonPath, config, parseTokenizerJSON)
 }
 
 func loadFile(path string, config config, parse func([]byte) (t5Source, error)) (*Tokenizer, error) {
@@ -58,14 +56,18 @@ func loadFile(path string, config config, parse func([]byte) (t5Source, error)) 
 	return t, nil
 }
 
-// supersededBy reports whether there is a tokenizer.json at path that has to be
-// read in full: to get added tokens other than t's, or to say what is wrong with it.
-func (t *Tokenizer) supersededBy(path string) bool {
+// looksLike reports whether the tokenizer.json at path has t's added tokens and
+// ends with t's last piece. Extending a tokenizer changes one or the other.
+func (t *Tokenizer) looksLike(path string) bool {
 	file, err := os.Open(path)
 	if err != nil {
-		return !errors.Is(err, fs.ErrNotExist)
+		return false
 	}
 	defer file.Close()
 	added, err := readAddedTokens(file)
-	return err != nil || !slices.Equal(added, t.vocab.added)
+	if err != nil || !slices.Equal(added, t.vocab.added) {
+		return false
+	}
+	last, err := readLastPiece(file)
+	return err == nil && last == t.vocab.pieces[t.vocab.modelSize-1]
 }

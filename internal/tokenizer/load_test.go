@@ -64,6 +64,24 @@ func TestAddedTokensAreKept(t *testing.T) {
 	}
 }
 
+func TestExtendedVocabularyOutranksSpiece(t *testing.T) {
+	const last = `["<extra_id_0>",0.0]`
+	extended := edited(t, last, last+`,["▁Győr",-1]`)
+	tok := load(t, files{spieceFile: read(t, tinyDir, spieceFile), jsonFile: extended}.folder(t))
+	if got, want := tokenizer.IDs(tok.Encode("Győr")), []int32{tinySize}; !slices.Equal(got, want) {
+		t.Errorf("got ids %v, want %v", got, want)
+	}
+}
+
+// The shortcut shows in what goes unread: the middle of tokenizer.json.
+func TestSpieceStandsInForAMatchingJSON(t *testing.T) {
+	unreadable := edited(t, `"Unigram"`, "?")
+	tok := load(t, files{spieceFile: read(t, tinyDir, spieceFile), jsonFile: unreadable}.folder(t))
+	if tok.Size() != tinySize {
+		t.Errorf("Size() = %d, want %d", tok.Size(), tinySize)
+	}
+}
+
 func TestSentinelCountComesFromConfig(t *testing.T) {
 	tok := load(t, files{spieceFile: read(t, tinyDir, spieceFile), configFile: `{"extra_ids":0}`}.folder(t))
 	if want := tinySize - 100; tok.Size() != want {

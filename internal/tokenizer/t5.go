@@ -28,7 +28,12 @@ func newT5(source t5Source) (*Tokenizer, error) {
 	if err != nil {
 		return nil, err
 	}
-	vocab := &vocabulary{pieces: source.pieces, special: make([]bool, len(source.pieces)), unknown: t5Unknown}
+	vocab := &vocabulary{
+		pieces:    source.pieces,
+		special:   make([]bool, len(source.pieces)),
+		modelSize: len(source.pieces),
+		unknown:   t5Unknown,
+	}
 	if err := vocab.add(append(t5SpecialTokens(), source.added...)); err != nil {
 		return nil, err
 	}

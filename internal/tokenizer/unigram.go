@@ -14,12 +14,11 @@ type unigram struct {
 	unknownScore float64
 }
 
-// newUnigram returns the model of the first len(scores) pieces of vocab.
 func newUnigram(vocab *vocabulary, scores []float64) *unigram {
 	const unknownPenalty = 10 // as in SentencePiece
 	return &unigram{
 		vocab:        vocab,
-		index:        newPieceIndex(vocab.pieces[:len(scores)]),
+		index:        newPieceIndex(vocab.pieces[:vocab.modelSize]),
 		scores:       scores,
 		unknownScore: slices.Min(scores) - unknownPenalty,
 	}

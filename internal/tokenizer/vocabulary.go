@@ -8,10 +8,11 @@ import (
 
 // A vocabulary lists the pieces by id: first the model's, then added tokens.
 type vocabulary struct {
-	pieces  []string
-	special []bool // by id: whether it steers the model instead of spelling text
-	unknown int32
-	added   []addedToken
+	pieces    []string
+	special   []bool // by id: whether it steers the model instead of spelling text
+	modelSize int    // how many pieces are the model's
+	unknown   int32
+	added     []addedToken
 }
 
 func (v *vocabulary) has(id int32) bool { return id >= 0 && int(id) < len(v.pieces) }
