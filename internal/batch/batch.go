@@ -61,7 +61,7 @@ type Job struct {
 	// Tally starts at what an earlier run wrote, and is kept up to date.
 	Tally Tally
 
-	// Progress is called after each result.
+	// Progress, if set, is called after each result.
 	Progress func(Tally)
 }
 
@@ -89,7 +89,9 @@ func (j *Job) Run(ctx context.Context) error {
 			return err
 		}
 		j.Tally.add(result)
-		j.Progress(j.Tally)
+		if j.Progress != nil {
+			j.Progress(j.Tally)
+		}
 	}
 	return pending.readError()
 }

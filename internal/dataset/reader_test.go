@@ -1,0 +1,141 @@
+package dataset
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/lory-qa/lory/qa"
+)
+
+func marshal(t *testing.T, record qa.Record) string {
+	t.Helper()
+	line, err := MarshalLine(record)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return strings.TrimSuffix(string(line), "\n")
+}
+
+// readAll describes each entry as its line number, record and any error.
+func readAll(t *testing.T, name string, input io.Reader) ([]string, error) {
+	t.Helper()
+	var entries []string
+	for reader := NewReader(name, input); ; {
+		entry, err := reader.Read()
+		if errors.Is(err, io.EOF) {
+			return entries, nil
+		}
+		if err != nil {
+			return entries, err
+		}
+		description := fmt.Sprint(entry.Line, " ", marshal(t, entry.Record))
+		if entry.Err != nil {
+			description += " " + entry.Err.Error()
+		}
+		entries = append(entries, description)
+	}
+}
+
+func TestEncodingsAndLineEnds(t *testing.T) {
+	const plain = "{\"question\":\"Zoë?\"}\n \n{\"question\":\"🙂\"}"
+	windows := strings.ReplaceAll(plain, "\n", "\r\n") + "\r\n"
+	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(windows)
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := []string{`1 {"question":"Zoë?"}`, `3 {"question":"🙂"}`}
+	for _, input := range []string{plain, windows, utf16, strings.ReplaceAll(plain, "{", "\uFEFF{")} {
+		if got, err := readAll(t, "in", strings.NewReader(input)); err != nil || !cmp.Equal(got, want) {
+			t.Errorf("%q gives %q, %v", input, got, err)
+		}
+	}
+	if got, err := ReadText(strings.NewReader(utf16)); err != nil || got != windows {
+		t.Errorf("ReadText gives %q, %v", got, err)
+	}
+}
+
+func TestLines(t *testing.T) {
+	for _, c := range []struct{ line, want string }{
+		{
+			`{"mcoptions":"(A) x (B) y","question":"q","angle":[["question","mcoptions"],["answer"]]}`,
+			`{"id":"line-2","question":"q","options":["x","y"],"want":["answer"],"given":["options","question"]}`,
+		},
+		{
+			`{"id":5,"question":"q","angle":"Q->A","explicit_outputs":["x","y"],"mcoptions":null}`,
+			`{"id":5,"question":"q","want":["answer"],"given":["question"],"candidates":["x","y"]}`,
+		},
+		{`{"input":"raw"}`, `{"input":"raw"}`},
+		{`$answer$ ; $question$ = Why?`, `{"id":"line-2","input":"$answer$ ; $question$ = Why?"}`},
+		{`[MASK] is blue`, `{"id":"line-2","input":"[MASK] is blue"}`},
+		{`"Hamlet" was written by`, `{"id":"line-2","input":"\"Hamlet\" was written by"}`},
+		{`{"id":7,"question":"cut sh`, `{"id":7} invalid JSON`},
+		{`{'question': 'q'}`, `{"id":"line-2"} invalid JSON`},
+		{`ion":"q","context":"c"}`, `{"id":"line-2"} invalid JSON`},
+		{`"at night",`, `{"id":"line-2"} invalid JSON`},
+		{`[{"question":"q"}]`, `{"id":"line-2"} a record is a JSON object`},
+		{`null`, `{"id":"line-2"} a record is a JSON object`},
+		{`{"id":"a","question":1}`, `{"id":"a","question":1} question: needs a string`},
+		{`{"id":"a","mcoptions":"x or y"}`, `{"id":"a","mcoptions":"x or y"} mcoptions: needs two or more`},
+		{`{"id":"a","angle":[["question"]]}`, `{"id":"a","angle":[["question"]]} angle: needs`},
+		{`{"id":"a","angle":[["q"],["a"]]}`, `{"id":"a","angle":[["q"],["a"]]} angle: unknown slot "q"`},
+		{`{"id":"a","want":["answer"],"angle":"Q->A"}`, `{"id":"a","want":["answer"],"angle":"Q->A"} angle: cannot be combined`},
+	} {
+		got, err := readAll(t, "in", strings.NewReader("{}\n"+c.line+"\n{}"))
+		if err != nil || len(got) != 3 || !strings.HasPrefix(got[1], "2 "+c.want) {
+			t.Errorf("%s\ngives %q, %v\nwant %s", c.line, got, err, c.want)
+		}
+	}
+}
+
+func TestOtherKindsOfFile(t *testing.T) {
+	for _, c := range []struct {
+		name, text string
+		want       error
+	}{
+		{"in", "id,Question,Right answer\n1,Why?,because\n", errTable},
+		{"in", "My quiz\n\"question\";\"A\";\"B\"\n", errTable},
+		{"in.CSV", "Why?,because\n", errTable},
+		{"in", "[\n  {\"question\": \"q\"}\n]\n", errDocument},
+		{"in", "[{\"question\": \"q\"},\n{\"question\": \"r\"}]\n", errDocument},
+		{"in", "{\n  \"question\": \"q\"\n}\n", errDocument},
+		{"in", "PK\x03\x04\x14\x00", errNotText},
+		{"in", "Define these: context, answer\nWhat is a question, really?\n", nil},
+	} {
+		if got, err := readAll(t, c.name, strings.NewReader(c.text)); !errors.Is(err, c.want) {
+			t.Errorf("%q gives %q, %v; want %v", c.text, got, err, c.want)
+		}
+	}
+}
+
+func TestLongLineIsSkipped(t *testing.T) {
+	got, err := readAll(t, "in", strings.NewReader(strings.Repeat("a", MaxLineBytes+1)+"\n{}"))
+	want := []string{`1 {"id":"line-1"} ` + errLongLine.Error(), "2 {}"}
+	if err != nil || !cmp.Equal(got, want) {
+		t.Errorf("got %.100q, %v", got, err)
+	}
+}
+
+func TestReadTextRefuses(t *testing.T) {
+	for want, text := range map[string]string{
+		"line 2: invalid UTF-8": "tea\ncaf\xe9",
+		"not a text file":       "%PDF\x00",
+		"over the limit":        strings.Repeat("a", qa.MaxTextBytes+1),
+	} {
+		if _, err := ReadText(strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("error is %v, want %s", err, want)
+		}
+	}
+}
+
+func TestMarshalLineEscapesControls(t *testing.T) {
+	got := marshal(t, qa.Record{Input: "é<\x1b\x7f\u009b\u202e"})
+	if want := `{"input":"é<\u001b\u007f\u009b\u202e"}`; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
