@@ -21,6 +21,7 @@ const jqHint = "; `jq -c '.[]'` turns a list of records into that"
 var (
 	errNotText  = errors.New("this is not a text file; save it as plain text in UTF-8")
 	errDocument = errors.New("this is JSON spread over several lines, but records go one to a line" + jqHint)
+	errComment  = errors.New(`a comment or code fence is not a record; remove it, or send it as {"input":"..."}`)
 	errTable    = errors.New("this looks like a table, which cannot be read; convert each row to a line of JSON")
 )
 
@@ -37,6 +38,10 @@ func lazyRegexp(pattern string) func() *regexp.Regexp {
 
 func looksLikeJSON(line []byte) bool {
 	return line[0] == '{' || json.Valid(line) || jsonPiece().Match(line)
+}
+
+func isComment(line []byte) bool {
+	return slices.ContainsFunc([]string{"//", "# ", "```"}, func(mark string) bool { return bytes.HasPrefix(line, []byte(mark)) })
 }
 
 // checkFormat fails if line shows that the input is not JSON Lines or plain text.

@@ -93,6 +93,9 @@ func (r *Reader) readLine() ([]byte, error) {
 
 // parseLine reads a record of ours or MACAW's, or a raw input.
 func parseLine(text []byte, line int) (qa.Record, error) {
+	if isComment(text) {
+		return qa.Record{ID: lineID(line)}, errComment
+	}
 	if !looksLikeJSON(text) {
 		return qa.Record{ID: lineID(line), Input: string(text)}, nil
 	}
