@@ -55,9 +55,10 @@ func New(model Model, device tensor.Device, markers Markers) *Scheduler {
 }
 
 // Close fails the open requests and waits until the device is idle.
-func (s *Scheduler) Close() {
+func (s *Scheduler) Close() error {
 	s.stop()
 	s.running.Wait()
+	return nil
 }
 
 // Generate searches for outputs and returns them best first. The request's

@@ -9,7 +9,7 @@ type Linear struct {
 
 // NewLinear returns a layer from width in to width out.
 func NewLinear(in, out int) *Linear {
-	return &Linear{Weight: Param{Shape: []int{out, in}, Packable: true}}
+	return &Linear{Weight: Param{Shape: []int{out, in}, Use: Product}}
 }
 
 // Forward maps [tokens, in] to [tokens, out].

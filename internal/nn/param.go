@@ -22,12 +22,19 @@ type Param struct {
 	// loaded from one name are tied.
 	Aliases []string
 
-	// Packable promises that the weight is only used as the matrix of a
-	// [tensor.Pass.Linear], so a device may store it in a form of its own.
-	Packable bool
-
+	Use   Use
 	Value *tensor.Tensor
 }
+
+// Use tells a loader how a weight is used, and so how it may be stored.
+type Use int
+
+// The uses of a weight.
+const (
+	Any     Use = iota
+	Product     // only as the matrix of a [tensor.Pass.Linear]
+	Logits      // likewise, and the result goes straight to [tensor.Pass.Predict]
+)
 
 // Dims returns the shape as a matrix, in which a vector is one row.
 func (p *Param) Dims() (rows, cols int) {

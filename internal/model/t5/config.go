@@ -40,11 +40,12 @@ var feedForwards = map[string]struct {
 	"gated-gelu": {tensor.GELUTanh, true}, // T5 1.1
 }
 
-// Limits on a configuration, far above the largest T5's 24 layers and 250,112
-// tokens.
+// Limits on a configuration. The largest T5s have 24 layers, 128 heads, a
+// feed-forward width of 65,536 and 250,112 tokens.
 const (
-	maxLayers = 1 << 10
-	maxSize   = 1 << 20
+	maxCount      = 1 << 8  // layers, heads and a head's width
+	maxSize       = 1 << 17 // sums of 8-bit products fit 32 bits up to here
+	maxVocabulary = 1 << 22
 )
 
 // ParseConfig reads config.json. Absent keys take Transformers' defaults.
@@ -70,13 +71,13 @@ func (c Config) validate() error {
 		key           string
 		value, lo, hi int
 	}{
-		{"vocab_size", c.Vocabulary, 2, maxSize},
+		{"vocab_size", c.Vocabulary, 2, maxVocabulary},
 		{"d_model", c.Width, 1, maxSize},
-		{"d_kv", c.HeadWidth, 1, maxSize},
-		{"num_heads", c.Heads, 1, maxSize},
+		{"d_kv", c.HeadWidth, 1, maxCount},
+		{"num_heads", c.Heads, 1, maxCount},
 		{"d_ff", c.HiddenWidth, 1, maxSize},
-		{"num_layers", c.Layers, 1, maxLayers},
-		{"num_decoder_layers", c.DecoderLayers, 1, maxLayers},
+		{"num_layers", c.Layers, 1, maxCount},
+		{"num_decoder_layers", c.DecoderLayers, 1, maxCount},
 		{"relative_attention_num_buckets", c.Buckets, 4, maxSize},
 		{"relative_attention_max_distance", c.MaxDistance, c.Buckets/2 + 1, maxSize},
 		{"decoder_start_token_id", int(c.Start), 0, c.Vocabulary - 1},

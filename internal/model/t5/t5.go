@@ -39,6 +39,7 @@ func New(c Config) *Model {
 		m.Decoder.Blocks = append(m.Decoder.Blocks, newDecoderBlock(c))
 	}
 	m.Embedding.Weight.Aliases = embeddingNames
+	m.Head.Weight.Use = nn.Logits
 	if c.Tied {
 		m.Head.Weight.Aliases = embeddingNames
 	}

@@ -1,0 +1,71 @@
+package lory
+
+import (
+	"context"
+	"iter"
+
+	"github.com/lory-qa/lory/qa"
+)
+
+// readAhead is how many records AskAll takes beyond the one whose result is
+// due: enough to keep batches full while one slow record holds up the order.
+const readAhead = 256
+
+// AskAll answers records in batches, and yields each result, as [Model.Ask]
+// would return it, in their order and as soon as it can. A record that fails
+// does not stop the others. Once ctx ends, AskAll yields its error and stops.
+//
+// It reads records on another goroutine, a bounded number ahead, so the sequence
+// may be endless or wait for input. If the loop ends early, that goroutine stops
+// at the sequence's next record.
+func (m *Model) AskAll(ctx context.Context, records iter.Seq[qa.Record]) iter.Seq2[qa.Record, error] {
+	return func(yield func(qa.Record, error) bool) {
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		queue := make(chan *pending, readAhead)
+		go m.start(ctx, records, queue)
+
+		for {
+			var next *pending
+			select {
+			case next = <-queue:
+			case <-ctx.Done():
+			}
+			if next != nil {
+				<-next.done
+			}
+			if err := ctx.Err(); err != nil {
+				yield(qa.Record{Result: qa.Result{Error: err.Error()}}, err)
+				return
+			}
+			if next == nil || !yield(next.record, next.err) {
+				return
+			}
+		}
+	}
+}
+
+// pending is a result that is ready once done is closed.
+type pending struct {
+	record qa.Record
+	err    error
+	done   chan struct{}
+}
+
+// start asks each record as the queue makes room for it, then closes the queue.
+func (m *Model) start(ctx context.Context, records iter.Seq[qa.Record], queue chan<- *pending) {
+	defer close(queue)
+	for record := range records {
+		p := &pending{done: make(chan struct{})}
+		select {
+		case queue <- p:
+		case <-ctx.Done():
+			return
+		}
+		record, err := record.Prepare() // now, as the sequence may reuse its slices
+		go func() {
+			defer close(p.done)
+			p.record, p.err = m.answer(ctx, record, err, nil)
+		}()
+	}
+}

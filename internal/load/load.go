@@ -1,0 +1,126 @@
+// Package load turns a hub name or a folder into a model that is ready to
+// answer: its tokenizer, its weights on a device, and its answering method.
+package load
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"runtime"
+	"slices"
+	"sync"
+
+	"github.com/lory-qa/lory/internal/answer"
+	"github.com/lory-qa/lory/internal/checkpoint"
+	"github.com/lory-qa/lory/internal/decode"
+	"github.com/lory-qa/lory/internal/hub"
+	"github.com/lory-qa/lory/internal/model/t5"
+	"github.com/lory-qa/lory/internal/tensor/cpu"
+	"github.com/lory-qa/lory/internal/tensor/cpu/kernel"
+	"github.com/lory-qa/lory/internal/tokenizer"
+)
+
+// window is the input length that T5 was trained on.
+const window = 512
+
+// Options say how to load a model.
+type Options struct {
+	Exact    bool         // compute in float32 rather than with packed weights
+	Threads  int          // 0, or more than there are processors, means all of them
+	Progress hub.Progress // optional; told of downloads and of packing
+}
+
+// Model is a loaded model.
+type Model struct {
+	// ID changes whenever the files or settings that decide results do.
+	ID string
+
+	Tokenizer *tokenizer.Tokenizer
+	Scheduler *decode.Scheduler
+	Generator *answer.Generator
+
+	resources []io.Closer // in the order acquired
+}
+
+// Open loads the model in a folder, or else the one with that name on the hub.
+func Open(ctx context.Context, name string, opts Options) (*Model, error) {
+	dir, err := locate(ctx, name, opts.Progress)
+	if err != nil {
+		return nil, err
+	}
+	m := new(Model)
+	if err := m.open(ctx, name, dir, opts); err != nil {
+		return nil, errors.Join(fmt.Errorf("loading %s: %w", name, err), m.Close())
+	}
+	return m, nil
+}
+
+func (m *Model) open(ctx context.Context, name, dir string, opts Options) error {
+	config, err := readConfig(name, dir)
+	if err != nil {
+		return err
+	}
+	kernels, err := kernel.Choose()
+	if err != nil {
+		return err
+	}
+	processors := runtime.GOMAXPROCS(0)
+	device := cpu.New(kernels, min(cmp.Or(opts.Threads, processors), processors))
+	m.resources = append(m.resources, device)
+
+	// Start-up is short enough for these two to matter, so they overlap.
+	var tokenizerErr error
+	var loading sync.WaitGroup
+	loading.Go(func() { m.Tokenizer, tokenizerErr = tokenizer.Load(dir) })
+	model := t5.New(config.Config)
+	err = m.loadWeights(ctx, model, device, dir, opts)
+	loading.Wait()
+	if err := cmp.Or(err, tokenizerErr); err != nil {
+		return err
+	}
+	if size := m.Tokenizer.Size(); size > config.Vocabulary {
+		return fmt.Errorf("the tokenizer has %d tokens, but the model only %d", size, config.Vocabulary)
+	}
+	if m.ID, err = fingerprint(modelFiles(dir), opts.Exact, kernels.Name, cpu.PackVersion, config.dialect); err != nil {
+		return err
+	}
+
+	m.Scheduler = decode.New(model, device, decode.Markers{Start: config.Start, End: config.End})
+	m.resources = append(m.resources, m.Scheduler)
+	m.Generator = answer.NewGenerator(answer.Config{
+		Decoder: m.Scheduler, Tokenizer: m.Tokenizer, Dialect: config.dialect, End: config.End, Window: window,
+	})
+	return nil
+}
+
+func (m *Model) loadWeights(ctx context.Context, model *t5.Model, device *cpu.Device, dir string, opts Options) error {
+	source, err := checkpoint.Open(dir)
+	if err != nil {
+		return err
+	}
+	m.resources = append(m.resources, source)
+
+	weights, err := match(model, source)
+	if err != nil {
+		return err
+	}
+	if !opts.Exact {
+		p := newPack(dir, weights, source, device)
+		m.resources = append(m.resources, p)
+		if err := p.load(ctx, opts.Progress); err != nil {
+			return err
+		}
+	}
+	return upload(weights, source, device)
+}
+
+// Close fails any open requests, and releases the model's threads and files.
+func (m *Model) Close() error {
+	var errs []error
+	for _, r := range slices.Backward(m.resources) {
+		errs = append(errs, r.Close())
+	}
+	return errors.Join(errs...)
+}

@@ -1,0 +1,190 @@
+package cpu
+
+import (
+	"math"
+
+	"github.com/lory-qa/lory/internal/tensor"
+	"github.com/lory-qa/lory/internal/tensor/cpu/kernel"
+)
+
+// head is one attention head's work on one sequence.
+type head struct {
+	tensor.Sequence
+	index, width       int
+	firstQuery, newKey int // rows of q, and of k and v
+	bias               *tensor.RelativeBias
+}
+
+// sequences returns the first head of each sequence.
+func sequences(q *tensor.Tensor, a tensor.Attention) []head {
+	heads := make([]head, len(a.Sequences))
+	var queries, keys int
+	for i, s := range a.Sequences {
+		heads[i] = head{Sequence: s, width: q.Cols / a.Heads, firstQuery: queries, newKey: keys, bias: a.Bias}
+		queries += s.Queries
+		keys += s.Keys
+	}
+	return heads
+}
+
+// seen returns how many keys the head has, cached and new.
+func (h *head) seen() int {
+	return h.Cached + h.Keys
+}
+
+// atQueries returns the head's part of a matrix shaped like q.
+func (h *head) atQueries(v kernel.View) kernel.View {
+	return v.From(h.firstQuery, h.index*h.width)
+}
+
+// atKeys returns the head's part of a matrix shaped like k.
+func (h *head) atKeys(v kernel.View) kernel.View {
+	return v.From(h.newKey, h.index*h.width)
+}
+
+// eachVisible yields each key that a query of self-attention sees, and the
+// key's position minus the query's.
+func (h *head) eachVisible(query int, yield func(key, offset int)) {
+	self := h.Cached + query
+	if h.Parents == nil {
+		for key := range h.seen() {
+			yield(key, key-self)
+		}
+		return
+	}
+	for key, offset := self, 0; key >= 0; key, offset = int(h.Parents[key]), offset-1 {
+		yield(key, offset)
+	}
+}
+
+// biasIndex returns where in the bias table the head's entry for an offset is.
+func (h *head) biasIndex(offset int) int {
+	return h.bias.Bucket(offset)*h.bias.Table.Cols + h.index
+}
+
+// Attend implements [tensor.Device].
+func (d *Device) Attend(y, q, k, v *tensor.Tensor, a tensor.Attention) {
+	heads := sequences(q, a)
+	for _, h := range heads {
+		if c, ok := h.Cache.(*cache); ok {
+			c.reserve(h.seen(), a.Heads, h.width)
+		}
+	}
+	d.team.each(len(heads)*a.Heads, func(w *worker, task int) {
+		h := heads[task/a.Heads]
+		h.index = task % a.Heads
+		s, bias := w.prepare(&h, k, v)
+
+		const band = 4 * kernel.TileRows // queries whose scores stay in the first-level cache
+		for first := 0; first < h.Queries; first += band {
+			n := min(band, h.Queries-first)
+			weights := w.weigh(&h, q, s, bias, first, n)
+			w.multiplyStrips(h.atQueries(view(y)).From(first, 0), weights, s.values, shape{n, h.width, h.seen()}, overwrite)
+		}
+	})
+}
+
+// prepare returns the head's store, with the new keys and values in it, and its
+// bias for each offset from -seen on, if it has one.
+func (w *worker) prepare(h *head, k, v *tensor.Tensor) (s store, bias []float32) {
+	slots := inStrips(h.seen())
+	if c, ok := h.Cache.(*cache); ok {
+		s = c.store(h.index, h.width)
+	} else {
+		s = storeIn(w.keys.sized(storeSize(slots, h.width)), slots, h.width)
+	}
+	if h.Keys > 0 {
+		w.put(s, h.Cached, h.atKeys(view(k)), h.atKeys(view(v)), h.Keys, h.width)
+	}
+	if h.bias != nil {
+		table := values(h.bias.Table)
+		bias = w.bias.sized(h.seen() + slots)
+		for i := range bias {
+			bias[i] = table[h.biasIndex(i-h.seen())]
+		}
+	}
+	return s, bias
+}
+
+var masked = float32(math.Inf(-1))
+
+// weigh returns the attention weights of n queries, as [n, keys].
+func (w *worker) weigh(h *head, q *tensor.Tensor, s store, bias []float32, first, n int) kernel.View {
+	slots := inStrips(h.seen())
+	scores := kernel.Rows(w.scores.sized(n*slots), slots)
+	w.multiplyStrips(scores, h.atQueries(view(q)).From(first, 0), s.keys, shape{n, slots, h.width}, overwrite)
+
+	for i := range n {
+		line, query := scores.Line(i, slots), first+i
+		if h.Parents != nil {
+			raw := w.line.sized(slots)
+			copy(raw, line)
+			fill(line, masked)
+			h.eachVisible(query, func(key, offset int) {
+				line[key] = raw[key]
+				if bias != nil {
+					line[key] += bias[h.seen()+offset]
+				}
+			})
+			continue
+		}
+		if bias != nil {
+			shifted := kernel.Rows(bias[h.seen()-h.Cached-query:], slots)
+			w.End(kernel.Rows(line, slots), kernel.View{}, shifted, 1, slots, tensor.Identity)
+		}
+		fill(line[h.seen():], masked)
+	}
+	for i := range n {
+		w.Softmax(scores.Line(i, slots))
+	}
+	return scores
+}
+
+func fill(x []float32, value float32) {
+	for i := range x {
+		x[i] = value
+	}
+}
+
+// AttendGrad implements [tensor.Device]. It computes the weights again rather
+// than keep them.
+func (d *Device) AttendGrad(y, q, k, v *tensor.Tensor, a tensor.Attention) {
+	heads := sequences(q, a)
+	// A task takes one head through every sequence: they share a bias.
+	d.team.each(a.Heads, func(w *worker, index int) {
+		for _, h := range heads {
+			h.index = index
+			w.headGrad(&h, y, q, k, v)
+		}
+	})
+}
+
+func (w *worker) headGrad(h *head, y, q, k, v *tensor.Tensor) {
+	s, bias := w.prepare(h, k, v)
+	weights, dy := w.weigh(h, q, s, bias, 0, h.Queries), h.atQueries(gradient(y))
+	perQuery, perKey := shape{h.Queries, h.width, h.Keys}, shape{h.Keys, h.width, h.Queries}
+	if v.Grad != nil {
+		w.multiply(h.atKeys(gradient(v)), weights.T(), dy, perKey, accumulate)
+	}
+
+	dScores := kernel.Rows(w.line.sized(h.Queries*h.Keys), h.Keys)
+	w.multiply(dScores, dy, h.atKeys(view(v)).T(), shape{h.Queries, h.Keys, h.width}, overwrite)
+	for i := range h.Queries {
+		p, g := weights.Line(i, h.Keys), dScores.Line(i, h.Keys)
+		mean := w.Dot(p, g)
+		for j := range g {
+			g[j] = p[j] * (g[j] - mean)
+		}
+		if h.bias != nil && h.bias.Table.Grad != nil {
+			dTable := values(h.bias.Table.Grad)
+			h.eachVisible(i, func(key, offset int) { dTable[h.biasIndex(offset)] += g[key] })
+		}
+	}
+
+	if q.Grad != nil {
+		w.multiply(h.atQueries(gradient(q)), dScores, h.atKeys(view(k)), perQuery, accumulate)
+	}
+	if k.Grad != nil {
+		w.multiply(h.atKeys(gradient(k)), dScores.T(), h.atQueries(view(q)), perKey, accumulate)
+	}
+}

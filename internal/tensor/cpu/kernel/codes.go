@@ -1,0 +1,141 @@
+package kernel
+
+import (
+	"encoding/binary"
+	"math"
+)
+
+// Codes is a matrix of 8-bit integers with a scale for each row.
+//
+// A row is rotated before it is rounded. T5's activations have a few values
+// thousands of times larger than the rest, which would leave the rest no bits;
+// a Hadamard rotation shares them out. Weights get the same rotation, so
+// products are unchanged.
+type Codes struct {
+	Data   []int8
+	Row    int // codes in a row: see [CodeWidth]
+	Scales []float32
+	Sums   []int32 // of each row's codes
+}
+
+// From returns the rows from i on.
+func (c Codes) From(i int) Codes {
+	return Codes{c.Data[i*c.Row:], c.Row, c.Scales[i:], c.Sums[i:]}
+}
+
+// CodeWidth returns the number of codes in a row of n values.
+func CodeWidth(n int) int {
+	return (n + BlockWidth - 1) / BlockWidth * BlockWidth
+}
+
+// signs flips inputs arbitrarily before a rotation, so that no pattern in them,
+// such as being all positive, lines up with the rotation's own. Their size
+// makes the rotation preserve length.
+var signs = func() (s [BlockWidth]float32) {
+	const flips uint64 = 0x9e3779b97f4a7c15
+	for i := range s {
+		s[i] = (1 - 2*float32(flips>>i&1)) / float32(math.Sqrt(BlockWidth))
+	}
+	return s
+}()
+
+// Encode sets the first row of c to the codes of x. scratch must hold c.Row
+// values.
+func (s *Set) Encode(c Codes, x, scratch []float32) {
+	scratch = scratch[:c.Row]
+	if len(x) != c.Row {
+		clear(scratch[copy(scratch, x):])
+		x = scratch
+	}
+	const top, least = math.MaxInt8, 1e-30
+	peak := max(s.rotate(scratch, x, &signs), least)
+	c.Scales[0] = peak / top
+	c.Sums[0] = s.quantize(c.Data[:c.Row], scratch, top/peak)
+}
+
+// rotateGo returns the size of the largest result.
+func rotateGo(dst, src []float32, signs *[BlockWidth]float32) (peak float32) {
+	for start := 0; start < len(src); start += BlockWidth {
+		block := (*[BlockWidth]float32)(dst[start:])
+		for i, sign := range signs {
+			block[i] = src[start+i] * sign
+		}
+		for distance := 1; distance < BlockWidth; distance *= 2 {
+			for first := 0; first < BlockWidth; first += 2 * distance {
+				for i := first; i < first+distance; i++ {
+					block[i], block[i+distance] = block[i]+block[i+distance], block[i]-block[i+distance]
+				}
+			}
+		}
+		for _, x := range block {
+			peak = max(peak, x, -x)
+		}
+	}
+	return peak
+}
+
+func quantizeGo(dst []int8, src []float32, factor float32) (sum int32) {
+	for i, x := range src {
+		dst[i] = int8(math.RoundToEven(float64(x * factor)))
+		sum += int32(dst[i])
+	}
+	return sum
+}
+
+// A panel holds the weights of [PanelWidth] outputs, in groups of four bytes an
+// output. The first group is the outputs' scales. Each later one has their codes
+// for four inputs, raised by 128 because VNNI wants one side unsigned.
+const (
+	groupBytes = 4 * PanelWidth
+	codeOffset = 128
+)
+
+// PanelBytes returns the size of a panel for rows of so many codes.
+func PanelBytes(codes int) int {
+	return groupBytes + codes*PanelWidth
+}
+
+// SetColumn makes the first row of c the weights of a panel's output j.
+func SetColumn(panel []byte, j int, c Codes) {
+	binary.LittleEndian.PutUint32(panel[4*j:], math.Float32bits(c.Scales[0]))
+	for k := 0; k < c.Row; k += 4 {
+		to, from := panel[groupBytes+k*PanelWidth+4*j:][:4], c.Data[k:][:4]
+		for i, code := range from {
+			to[i] = byte(code) + codeOffset
+		}
+	}
+}
+
+// Prefetch asks a tile to bring memory into the cache as it works: from From
+// bytes after its panel's start, Step bytes for every 64 that it reads.
+// Addresses outside the panel are harmless.
+type Prefetch struct {
+	From, Step int
+}
+
+// MulCodes sets up to [TileRows] rows of c to a times a panel of weights.
+func (s *Set) MulCodes(c View, a Codes, panel []byte, rows int, fetch Prefetch) {
+	if rows < 1 || rows > TileRows || a.Row < 1 || a.Row%BlockWidth != 0 || c.Col != 1 {
+		panic("kernel: not a tile")
+	}
+	c.mustHold(rows, PanelWidth)
+	_, _, _, _ = a.Data[rows*a.Row-1], a.Scales[rows-1], a.Sums[rows-1], panel[PanelBytes(a.Row)-1]
+	s.mulCodes(c, a, panel, rows, fetch)
+}
+
+func mulCodesGo(c View, a Codes, panel []byte, rows int, _ Prefetch) {
+	for i := range rows {
+		var sums [PanelWidth]int32
+		for k := 0; k < a.Row; k += 4 {
+			x, group := (*[4]int8)(a.Data[i*a.Row+k:]), (*[groupBytes]byte)(panel[groupBytes+k*PanelWidth:])
+			x0, x1, x2, x3 := int32(x[0]), int32(x[1]), int32(x[2]), int32(x[3])
+			for j := range PanelWidth {
+				sums[j] += x0*int32(group[4*j]) + x1*int32(group[4*j+1]) + x2*int32(group[4*j+2]) + x3*int32(group[4*j+3])
+			}
+		}
+		for j, sum := range sums {
+			scale := math.Float32frombits(binary.LittleEndian.Uint32(panel[4*j:]))
+			c.Data[i*c.Row+j] = float32(sum-codeOffset*a.Sums[i]) * scale * a.Scales[i]
+		}
+	}
+}

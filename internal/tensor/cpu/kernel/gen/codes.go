@@ -1,0 +1,182 @@
+package main
+
+import (
+	"math"
+
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// groupBytes is the size of four inputs' weights for a whole panel, and also of
+// the scales that open it.
+const groupBytes = 4 * panelWidth
+
+func (s *isa) mulCodes() {
+	s.function("mulCodes", "func(c %s, a %s, panel []byte, rows int, fetch struct{From, Step int})", viewType, codesType)
+	s.cases(argument(Param("rows")), tileRows, func(rows int) {
+		width := panelWidth / s.lanes
+		for !s.wide() && rows*width > 12 {
+			width /= 2 // AVX2 has 16 registers, and its product takes four
+		}
+		ahead := integer(Param("panel").Base())
+		ADDQ(argument(Param("fetch").Field("From")), ahead)
+		offset, passes := GP64(), panelWidth/s.lanes/width
+		XORQ(offset, offset)
+		s.repeat(U32(passes), func() {
+			s.mulColumns(offset, ahead, rows, width, 4/passes)
+			ADDQ(U32(width*s.bytes()), offset)
+		})
+		s.leave()
+	})
+}
+
+// mulColumns computes width vectors of each row of the tile, from offset bytes
+// into the panel's rows. Each turn of its loop prefetches some lines at ahead.
+func (s *isa) mulColumns(offset, ahead reg.Register, rows, width, prefetches int) {
+	sums := s.vectors(rows * width)
+	rowSums := integer(Param("a").Field("Sums").Base())
+	for i, sum := range sums {
+		switch {
+		case !s.wide():
+			VPXOR(sum, sum, sum)
+		case i%width == 0:
+			// Weights are stored 128 too high, which adds 128 times the row's sum.
+			VPBROADCASTD(Mem{Base: rowSums, Disp: 4 * (i / width)}, sum)
+			VPMULLD(s.table(math.MaxUint32-127), sum, sum)
+		default:
+			VMOVAPS(sums[i-i%width], sum)
+		}
+	}
+
+	scales := integer(Param("panel").Base())
+	ADDQ(offset, scales)
+	weights := clone(scales)
+	a := newRows(integer(Param("a").Field("Data").Base()), integer(Param("a").Field("Row")), rows)
+	step, groups := integer(Param("fetch").Field("Step")), clone(a.stride)
+	SHRQ(U8(2), groups)
+	s.repeat(groups, func() {
+		ADDQ(U32(groupBytes), weights)
+		for range prefetches {
+			PREFETCHT1(Mem{Base: ahead})
+			ADDQ(step, ahead)
+		}
+		if s.wide() {
+			s.addProductsVNNI(sums, a, weights, width)
+		} else {
+			s.addProductsAVX2(sums, a, weights, width)
+		}
+		a.advance(U8(4))
+	})
+
+	c, cStride := integer(Param("c").Field("Data").Base()), stride(Param("c").Field("Row"))
+	rowScales := integer(Param("a").Field("Scales").Base())
+	for i := range rows {
+		rowScale := s.broadcast(Mem{Base: rowScales, Disp: 4 * i})
+		for j, sum := range sums[i*width:][:width] {
+			VCVTDQ2PS(sum, sum)
+			VMULPS(Mem{Base: scales, Disp: j * s.bytes()}, sum, sum)
+			VMULPS(rowScale, sum, sum)
+			VMOVUPS(sum, Mem{Base: c, Index: offset, Scale: 1, Disp: j * s.bytes()})
+		}
+		ADDQ(cStride, c)
+	}
+}
+
+func (s *isa) addProductsVNNI(sums []reg.VecVirtual, a rows, weights reg.Register, width int) {
+	w := s.vectors(width)
+	for j, v := range w {
+		VMOVUPS(Mem{Base: weights, Disp: j * s.bytes()}, v)
+	}
+	for i := range len(sums) / width {
+		codes := s.broadcast(a.at(i))
+		for j, v := range w {
+			VPDPBUSD(codes, v, sums[i*width+j])
+		}
+	}
+}
+
+// addProductsAVX2 moves each weight's sign over to the input. Both factors are
+// then at most 127, so VPMADDUBSW cannot saturate and the sums equal VNNI's.
+func (s *isa) addProductsAVX2(sums []reg.VecVirtual, a rows, weights reg.Register, width int) {
+	ones := s.load(s.table(0x00010001))
+	for j := range width {
+		signed, size := s.load(Mem{Base: weights, Disp: j * s.bytes()}), s.vector()
+		VPXOR(s.table(0x80808080), signed, signed)
+		VPABSB(signed, size)
+		for i := range len(sums) / width {
+			t := s.broadcast(a.at(i))
+			VPSIGNB(signed, t, t)
+			VPMADDUBSW(t, size, t)
+			VPMADDWD(ones, t, t)
+			VPADDD(t, sums[i*width+j], sums[i*width+j])
+		}
+	}
+}
+
+func (s *isa) rotate() {
+	s.function("rotate", "func(dst, src []float32, signs *[%d]float32) float32", blockWidth)
+	dst, src, signs := integer(Param("dst").Base()), integer(Param("src").Base()), integer(Param("signs"))
+	peak := s.vector()
+	VXORPS(peak, peak, peak)
+	s.sweep(integer(Param("src").Len()), blockWidth, func(at func(reg.Register) Mem) {
+		block := s.vectors(blockWidth / s.lanes)
+		for i, v := range block {
+			VMOVUPS(at(src).Offset(i*s.bytes()), v)
+			VMULPS(Mem{Base: signs, Disp: i * s.bytes()}, v, v)
+		}
+		for distance := 1; distance < s.lanes; distance *= 2 {
+			pattern := make([]uint32, 2*distance)
+			for lane := range pattern {
+				pattern[lane] = math.Float32bits(float32(1 - 2*(lane/distance)))
+			}
+			for _, v := range block {
+				VFMADD132PS(s.table(pattern...), s.swapped(v, distance), v)
+			}
+		}
+		for distance := 1; distance < len(block); distance *= 2 {
+			for i, v := range block {
+				if i&distance == 0 {
+					block[i] = s.vector()
+					VADDPS(block[i+distance], v, block[i])
+					VSUBPS(block[i+distance], v, block[i+distance])
+				}
+			}
+		}
+		for i, v := range block {
+			VMOVUPS(v, at(dst).Offset(i*s.bytes()))
+			// Sizes compare as integers, where NaN is the largest and is not lost.
+			VANDPS(s.table(math.MaxInt32), v, v)
+			VPMAXSD(v, peak, peak)
+		}
+	})
+	s.reduce(VPMAXSD, peak)
+	VMOVSS(peak.AsX(), argument(ReturnIndex(0)))
+	s.leave()
+}
+
+func (s *isa) quantize() {
+	s.function("quantize", "func(dst []int8, src []float32, factor float32) int32")
+	dst, src := integer(Param("dst").Base()), integer(Param("src").Base())
+	factor, total := s.broadcast(argument(Param("factor"))), s.vector()
+	VXORPS(total, total, total)
+	s.sweep(integer(Param("src").Len()), s.lanes, func(at func(reg.Register) Mem) {
+		v := s.vector()
+		VMULPS(at(src), factor, v)
+		VCVTPS2DQ(v, v)
+		VPADDD(v, total, total)
+		if s.wide() {
+			VPMOVSDB(v, Mem{Base: dst})
+		} else {
+			high := XMM()
+			VEXTRACTI128(U8(1), v, high)
+			VPACKSSDW(high, v.AsX(), high)
+			VPACKSSWB(high, high, high)
+			VMOVQ(high, Mem{Base: dst})
+		}
+		ADDQ(U8(s.lanes), dst)
+	})
+	s.reduce(VPADDD, total)
+	VMOVSS(total.AsX(), argument(ReturnIndex(0)))
+	s.leave()
+}

@@ -1,0 +1,147 @@
+package main
+
+import (
+	"math"
+
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+func (s *isa) dot() {
+	s.function("dot", "func(x, y []float32) float32")
+	x, y, sum := integer(Param("x").Base()), integer(Param("y").Base()), s.vector()
+	VXORPS(sum, sum, sum)
+	s.sweep(integer(Param("x").Len()), s.lanes, func(at func(reg.Register) Mem) {
+		VFMADD231PS(at(y), s.load(at(x)), sum)
+	})
+	s.reduce(VADDPS, sum)
+	VMOVSS(sum.AsX(), argument(ReturnIndex(0)))
+	s.leave()
+}
+
+func (s *isa) scale() {
+	s.function("scale", "func(dst, x, gain []float32, factor float32)")
+	dst, x, gain := integer(Param("dst").Base()), integer(Param("x").Base()), integer(Param("gain").Base())
+	factor := s.broadcast(argument(Param("factor")))
+	s.sweep(integer(Param("x").Len()), s.lanes, func(at func(reg.Register) Mem) {
+		v := s.vector()
+		VMULPS(at(x), factor, v)
+		VMULPS(at(gain), v, v)
+		VMOVUPS(v, at(dst))
+	})
+	s.leave()
+}
+
+func (s *isa) softmax() {
+	s.function("softmax", "func(x []float32) (peak, sum float32)")
+	x, n := integer(Param("x").Base()), integer(Param("x").Len())
+
+	peak := s.load(Mem{Base: x})
+	s.sweep(n, s.lanes, func(at func(reg.Register) Mem) { VMAXPS(at(x), peak, peak) })
+	s.reduce(VMAXPS, peak)
+
+	sum := s.vector()
+	VXORPS(sum, sum, sum)
+	s.sweep(n, s.lanes, func(at func(reg.Register) Mem) {
+		v := s.load(at(x))
+		VSUBPS(peak, v, v)
+		v = s.exp(v)
+		VADDPS(v, sum, sum)
+		VMOVUPS(v, at(x))
+	})
+	s.reduce(VADDPS, sum)
+
+	share := s.load(s.constant(1))
+	VDIVPS(sum, share, share)
+	s.sweep(n, s.lanes, func(at func(reg.Register) Mem) {
+		v := s.vector()
+		VMULPS(at(x), share, v)
+		VMOVUPS(v, at(x))
+	})
+	VMOVSS(peak.AsX(), argument(Return("peak")))
+	VMOVSS(sum.AsX(), argument(Return("sum")))
+	s.leave()
+}
+
+// exp overwrites x, which must be at most 88, and returns e^x as 2^n·e^r with r
+// small. Far below zero it returns exactly 0, and NaN stays NaN.
+func (s *isa) exp(x reg.VecVirtual) reg.VecVirtual {
+	// Adding this rounds to an integer and leaves n+127 in the lowest bits.
+	const rounder = 3<<22 + 127
+	const ln2High = 355.0 / 512 // exact when multiplied by n
+
+	VMAXPS(x, s.load(s.constant(-127*math.Ln2)), x)
+	power, n := s.load(s.constant(rounder)), s.vector()
+	VFMADD231PS(s.constant(math.Log2E), x, power)
+	VSUBPS(s.constant(rounder), power, n)
+	VFNMADD231PS(s.constant(ln2High), n, x)
+	VFNMADD231PS(s.constant(math.Ln2-ln2High), n, x)
+	VPSLLD(U8(23), power, power)
+
+	series := s.load(s.constant(1.0 / 720))
+	for _, factorial := range []float64{120, 24, 6, 2, 1, 1} {
+		VFMADD213PS(s.constant(1/factorial), x, series)
+	}
+	VMULPS(power, series, series)
+	return series
+}
+
+// gelu replaces x with x·σ(2u), which equals x·(1+tanh u)/2.
+func (s *isa) gelu(x reg.VecVirtual) {
+	slope := -2 * math.Sqrt(2/math.Pi)
+	t := s.vector()
+	VMULPS(s.constant(slope*0.044715), x, t)
+	VFMADD213PS(s.constant(slope), x, t)
+	VMULPS(x, t, t)
+	VMINPS(s.constant(60), t, t) // keeps the quotient clear of slow subnormals
+	t = s.exp(t)
+	VADDPS(s.constant(1), t, t)
+	VDIVPS(t, x, x)
+}
+
+func (s *isa) end() {
+	const relu, geluTanh = 1, 2
+	s.function("end", "func(y, times, plus %s, rows, cols, activation int)", viewType)
+	y, times, plus := integer(Param("y").Field("Data").Base()), integer(Param("times").Field("Data").Base()), integer(Param("plus").Field("Data").Base())
+	hasTimes, hasPlus := integer(Param("times").Field("Data").Len()), integer(Param("plus").Field("Data").Len())
+	cols, activation := integer(Param("cols")), integer(Param("activation"))
+	s.repeat(argument(Param("rows")), func() {
+		s.sweep(cols, s.lanes, func(at func(reg.Register) Mem) {
+			v := s.load(at(y))
+			s.when(activation, U8(relu), true, func() { VMAXPS(v, s.load(s.constant(0)), v) })
+			s.when(activation, U8(geluTanh), true, func() { s.gelu(v) })
+			s.when(hasTimes, U8(0), false, func() { VMULPS(at(times), v, v) })
+			s.when(hasPlus, U8(0), false, func() { VADDPS(at(plus), v, v) })
+			VMOVUPS(v, at(y))
+		})
+		ADDQ(stride(Param("y").Field("Row")), y)
+		ADDQ(stride(Param("times").Field("Row")), times)
+		ADDQ(stride(Param("plus").Field("Row")), plus)
+	})
+	s.leave()
+}
+
+func (s *isa) skipUpTo() {
+	const greater = 0x1e
+	s.function("skipUpTo", "func(x []float32, limit float32) int")
+	x, limit := integer(Param("x").Base()), s.broadcast(argument(Param("limit")))
+	skipped, found := GP64(), s.label("found")
+	XORQ(skipped, skipped)
+	s.sweep(integer(Param("x").Len()), s.lanes, func(at func(reg.Register) Mem) {
+		v := s.load(at(x))
+		if s.wide() {
+			above := K()
+			VCMPPS(U8(greater), limit, v, above)
+			KORTESTW(above, above)
+		} else {
+			VCMPPS(U8(greater), limit, v, v)
+			VTESTPS(v, v)
+		}
+		JNZ(found)
+		ADDQ(U8(s.lanes), skipped)
+	})
+	Label(string(found))
+	Store(skipped, ReturnIndex(0))
+	s.leave()
+}

@@ -1,0 +1,137 @@
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+func (s *isa) mulTile() {
+	s.function("mulTile", "func(c, a %s, b %s, rows, strips, depth int, add bool)", viewType, stripsType)
+	s.cases(argument(Param("rows")), tileRows, func(rows int) {
+		if s.wide() {
+			s.cases(argument(Param("strips")), panelWidth/stripWidth, func(strips int) {
+				s.mulStrips(integer(Param("c").Field("Data").Base()), integer(Param("b").Field("Data").Base()), rows, strips)
+				s.leave()
+			})
+			return
+		}
+		// Sixteen registers hold the sums of one strip only.
+		c, b := integer(Param("c").Field("Data").Base()), integer(Param("b").Field("Data").Base())
+		s.repeat(argument(Param("strips")), func() {
+			s.mulStrips(clone(c), clone(b), rows, 1)
+			ADDQ(U8(4*stripWidth), c)
+			ADDQ(stride(Param("b").Field("Strip")), b)
+		})
+		s.leave()
+	})
+}
+
+func clone(r reg.Register) reg.Register {
+	c := GP64()
+	MOVQ(r, c)
+	return c
+}
+
+// mulStrips keeps a tile of sums in registers for the whole depth.
+func (s *isa) mulStrips(cBase, bBase reg.Register, rows, strips int) {
+	perStrip := stripWidth / s.lanes
+	width := strips * perStrip
+	sums := s.vectors(rows * width)
+	c := newRows(cBase, stride(Param("c").Field("Row")), rows)
+	inC := func(i int) Mem { return c.at(i / width).Offset(i % width * s.bytes()) }
+
+	for _, sum := range sums {
+		VXORPS(sum, sum, sum)
+	}
+	add := GP64()
+	MOVBQZX(argument(Param("add")), add)
+	s.when(add, U8(0), false, func() {
+		for i, sum := range sums {
+			VMOVUPS(inC(i), sum)
+		}
+	})
+
+	a := newRows(integer(Param("a").Field("Data").Base()), stride(Param("a").Field("Row")), rows)
+	b := newRows(bBase, stride(Param("b").Field("Strip")), strips)
+	aStep, bStep := stride(Param("a").Field("Col")), stride(Param("b").Field("Row"))
+	s.repeat(argument(Param("depth")), func() {
+		right := s.vectors(width)
+		for j, v := range right {
+			VMOVUPS(b.at(j/perStrip).Offset(j%perStrip*s.bytes()), v)
+		}
+		for i := range rows {
+			left := s.broadcast(a.at(i))
+			for j, v := range right {
+				VFMADD231PS(v, left, sums[i*width+j])
+			}
+		}
+		a.advance(aStep)
+		b.advance(bStep)
+	})
+
+	for i, sum := range sums {
+		VMOVUPS(sum, inC(i))
+	}
+}
+
+func (s *isa) transpose() {
+	s.function("transpose", "func(strip, src []float32, stride, depth int)")
+	rowStride := stride(Param("stride"))
+	for firstRow := 0; firstRow < stripWidth; firstRow += s.lanes {
+		dst, first := integer(Param("strip").Base()), GP64()
+		IMUL3Q(U8(firstRow), rowStride, first)
+		ADDQ(argument(Param("src").Base()), first)
+		src := newRows(first, rowStride, s.lanes)
+		s.sweep(integer(Param("depth")), s.lanes, func(func(reg.Register) Mem) {
+			square := s.vectors(s.lanes)
+			for i, v := range square {
+				VMOVUPS(src.at(i), v)
+			}
+			for k, v := range s.transposed(square) {
+				VMOVUPS(v, Mem{Base: dst, Disp: 4 * (k*stripWidth + firstRow)})
+			}
+			src.advance(U8(s.bytes()))
+			ADDQ(U32(stripWidth*s.bytes()), dst)
+		})
+	}
+	s.leave()
+}
+
+// transposed interleaves ever larger pieces of a square of vectors.
+func (s *isa) transposed(square []reg.VecVirtual) []reg.VecVirtual {
+	// exchange replaces each two vectors, a distance apart, with two mixtures of them.
+	exchange := func(distance int, low, high func(b, a, dst Op)) {
+		for i, a := range square {
+			if i&distance == 0 {
+				b := square[i+distance]
+				square[i], square[i+distance] = s.vector(), s.vector()
+				low(b, a, square[i])
+				high(b, a, square[i+distance])
+			}
+		}
+	}
+	plain := func(op func(...Op)) func(b, a, dst Op) {
+		return func(b, a, dst Op) { op(b, a, dst) }
+	}
+	quarters := func(pick U8) func(b, a, dst Op) {
+		if s.wide() {
+			return func(b, a, dst Op) { VSHUFF32X4(pick, b, a, dst) }
+		}
+		return func(b, a, dst Op) { VPERM2F128(pick, b, a, dst) }
+	}
+
+	exchange(1, plain(VUNPCKLPS), plain(VUNPCKHPS))
+	exchange(2, plain(VUNPCKLPD), plain(VUNPCKHPD))
+	for i := 0; i < len(square); i += 4 {
+		square[i+1], square[i+2] = square[i+2], square[i+1]
+	}
+	if s.wide() {
+		const even, odd = 0b10_00_10_00, 0b11_01_11_01
+		exchange(4, quarters(even), quarters(odd))
+		exchange(8, quarters(even), quarters(odd))
+	} else {
+		exchange(4, quarters(0x20), quarters(0x31))
+	}
+	return square
+}

@@ -1,0 +1,113 @@
+package cpu
+
+import "github.com/lory-qa/lory/internal/tensor/cpu/kernel"
+
+// shape is the size of a product: [rows, depth] times [depth, cols].
+type shape struct {
+	rows, cols, depth int
+}
+
+// What a product does with the values already in its destination.
+const (
+	overwrite  = false
+	accumulate = true
+)
+
+// maxDepth keeps a copied panel within the second-level cache.
+const maxDepth = 1024
+
+// multiply computes c = a·b for any layout of a and b, copying b a panel at a
+// time into the layout that tiles read.
+func (w *worker) multiply(c, a, b kernel.View, s shape, add bool) {
+	for j := 0; j < s.cols; j += kernel.PanelWidth {
+		for k := 0; k < s.depth; k += maxDepth {
+			part := shape{s.rows, min(kernel.PanelWidth, s.cols-j), min(maxDepth, s.depth-k)}
+			panel := kernel.Strips{Row: kernel.StripWidth, Strip: part.depth * kernel.StripWidth}
+			panel.Data = w.panel.sized(part.depth * inStrips(part.cols))
+			w.setColumns(panel, 0, b.From(k, j), part.depth, part.cols)
+			w.multiplyStrips(c.From(0, j), a.From(0, k), panel, part, add || k > 0)
+		}
+	}
+}
+
+// setColumns copies b into dst, from column first on. The rest of the last
+// strip is left undefined.
+func (w *worker) setColumns(dst kernel.Strips, first int, b kernel.View, depth, cols int) {
+	const width = kernel.StripWidth
+	for j, n := 0, 0; j < cols; j += n {
+		lane := (first + j) % width
+		strip, from := dst.From((first + j) / width).Data[lane:], b.From(0, j)
+		n = min(width-lane, cols-j)
+		switch {
+		case b.Row == 1 && n == width:
+			w.Transpose(strip, from.Data, from.Col, depth)
+		case b.Row == 1 && lane == 0:
+			padded := w.strip.sized(width * depth)
+			for i := range n {
+				copy(padded[i*depth:], from.T().Line(i, depth))
+			}
+			w.Transpose(strip, padded, depth, depth)
+		default:
+			for i := range n {
+				for k := range depth {
+					strip[k*width+i] = from.Data[k*from.Row+i*from.Col]
+				}
+			}
+		}
+	}
+}
+
+// multiplyStrips computes c = a·b, where b holds whole strips even if c ends
+// within one.
+func (w *worker) multiplyStrips(c, a kernel.View, b kernel.Strips, s shape, add bool) {
+	for j := 0; j < s.cols; j += kernel.PanelWidth {
+		cols := min(kernel.PanelWidth, s.cols-j)
+		panel, width := b.From(j/kernel.StripWidth), inStrips(cols)
+		w.eachTile(c.From(0, j), s.rows, cols, width, func(tile kernel.View, i, rows int) {
+			w.MulTile(tile, a.From(i, 0), panel, rows, width/kernel.StripWidth, s.depth, add)
+		})
+	}
+}
+
+// eachTile has compute fill c, a few rows from row i at a time. If compute
+// writes a greater width than c has, it works on a copy.
+func (w *worker) eachTile(c kernel.View, rows, cols, width int, compute func(tile kernel.View, i, rows int)) {
+	for i, n := 0, 0; i < rows; i += n {
+		// Even tiles avoid a last one of a row or two, which would run slowly.
+		n = ceilDiv(rows-i, ceilDiv(rows-i, kernel.TileRows))
+		if width == cols {
+			compute(c.From(i, 0), i, n)
+			continue
+		}
+		wide := kernel.Rows(w.tile.sized(n*width), width)
+		copyRows(wide, c.From(i, 0), n, cols)
+		compute(wide, i, n)
+		copyRows(c.From(i, 0), wide, n, cols)
+	}
+}
+
+func copyRows(dst, src kernel.View, rows, cols int) {
+	for i := range rows {
+		copy(dst.Line(i, cols), src.Line(i, cols))
+	}
+}
+
+// block is the part of a matrix that one task computes: some rows of a panel.
+type block struct {
+	row, col   int
+	rows, cols int
+}
+
+// eachBlock spreads a matrix over the team in blocks of at most maxRows rows.
+// Consecutive tasks share their rows and read consecutive panels.
+func (t *team) eachBlock(rows, cols, maxRows int, run func(*worker, block)) {
+	if rows == 0 {
+		return
+	}
+	bands, panels := ceilDiv(rows, maxRows), ceilDiv(cols, kernel.PanelWidth)
+	t.each(bands*panels, func(w *worker, task int) {
+		band, col := task/panels, task%panels*kernel.PanelWidth
+		first, end := band*rows/bands, (band+1)*rows/bands
+		run(w, block{first, col, end - first, min(kernel.PanelWidth, cols-col)})
+	})
+}
