@@ -41,10 +41,21 @@ func (d *Device) Predict(logits *tensor.Tensor, queries []tensor.Query) []tensor
 		for _, token := range q.Tokens {
 			p.Tokens = append(p.Tokens, tensor.Logit{Token: token, Value: line[token]})
 		}
-		peak, sum := w.Softmax(padded)
-		p.LogSum = peak + float32(math.Log(float64(sum)))
+		p.LogSum = w.logSumExp(padded)
 	})
 	return predictions
+}
+
+// logSumExp returns log Σ exp(x), and destroys x. It sums in pieces because a
+// float32 total that holds the leader is too coarse to take in the long tail.
+func (w *worker) logSumExp(x []float32) float32 {
+	peak, sum := math.Inf(-1), 0.0
+	for piece := range slices.Chunk(x, 1024) {
+		p, s := w.Softmax(piece)
+		higher := max(peak, float64(p))
+		peak, sum = higher, sum*math.Exp(peak-higher)+float64(s)*math.Exp(float64(p)-higher)
+	}
+	return float32(peak + math.Log(sum))
 }
 
 // padded returns a copy of a row of logits that Softmax can take.
