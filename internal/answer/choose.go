@@ -34,7 +34,7 @@ func (g *Generator) choose(ctx context.Context, d draft, field string, texts []s
 	best, err := in.read(ctx, func(ctx context.Context, ids []int32) ([]decode.Sequence, error) {
 		return g.model.Decoder.Score(ctx, ids, replies)
 	}, func(r reading) verdict {
-		return verdict{logProb: r.sequences[likeliest(r.sequences)].LogProb()}
+		return verdict{whole, r.sequences[likeliest(r.sequences)].LogProb()}
 	})
 	if err != nil {
 		return nil, err

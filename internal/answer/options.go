@@ -4,10 +4,13 @@ import (
 	"bytes"
 	"context"
 	"crypto/sha256"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
+	"unicode"
 
+	"github.com/lory-qa/lory/internal/decode"
 	"github.com/lory-qa/lory/qa"
 )
 
@@ -16,40 +19,57 @@ const (
 	attempts      = 12 // replies to draw distractors from, as many are variants
 )
 
-// distract fills the options for a dialect whose reply is one wrong option. It
-// keeps the first replies of a wide search that differ from the answer and from
-// each other by more than added words.
+// distract fills the options for a dialect whose reply is one wrong option.
 func (g *Generator) distract(ctx context.Context, d draft) ([]draft, error) {
 	key, err := g.key(ctx, &d)
 	if err != nil {
 		return nil, err
 	}
-	shown := d
-	shown.Answer = key
-	shown.settle(qa.Answer, 0)
-	w, err := g.newWriting(shown, g.model.Dialect.Prompt(shown.Values, shown.angle))
-	if err != nil {
-		return nil, err
-	}
-	best, err := w.generate(ctx, g.distractorSearch(d.Generation, key), nil)
-	if err != nil {
-		return nil, err
+	keyed := d
+	keyed.Answer = key
+	keyed.settle(qa.Answer, 0)
+	angles := []qa.Angle{keyed.angle}
+	if d.knows(qa.Question) {
+		// A model that sees the answer may only repeat it. Its guesses at the bare
+		// question make up the shortfall.
+		angles = append(angles, qa.Angle{Given: []qa.Slot{qa.Question}, Want: []qa.Slot{qa.Answer}})
 	}
 
-	kept, logProb := []string{key}, 0.0
-	for _, sequence := range best.sequences {
-		text := w.polish(w.parse(sequence)[qa.Options].text)
-		usable := !sequence.Cut && !strings.ContainsRune(text, gap) && !w.in.Declines(text) && len(gist(text)) > 0
-		if usable && len(kept) < wantedOptions && !slices.ContainsFunc(kept, func(k string) bool { return overlap(k, text) }) {
-			kept = append(kept, text)
-			logProb += sequence.LogProb()
+	options, logProb := []string{key}, 0.0
+	for _, angle := range angles {
+		if len(options) == wantedOptions {
+			break
+		}
+		w, err := g.newWriting(keyed, g.model.Dialect.Prompt(keyed.Values, angle))
+		if err != nil {
+			return nil, err
+		}
+		best, err := w.generate(ctx, g.distractorSearch(d.Generation, key), nil)
+		if err != nil {
+			return nil, err
+		}
+		d.warn(w.in.warnings...)
+		for _, sequence := range best.sequences {
+			if text, ok := w.distractor(sequence, options); ok && len(options) < wantedOptions {
+				options = append(options, text)
+				logProb += sequence.LogProb()
+			}
 		}
 	}
-	d.warn(w.in.warnings...)
 	d.stopped(qa.StopEnd)
-	d.setOptions(key, kept[1:])
+	d.setOptions(key, options[1:])
 	d.settle(qa.Options, math.Exp(logProb))
 	return []draft{d}, nil
+}
+
+// distractor returns the text of a reply, and whether it is whole, legible and
+// no variant of one of options.
+func (w *writing) distractor(reply decode.Sequence, options []string) (string, bool) {
+	text := w.polish(w.parse(reply)[w.in.Slots[0]].text)
+	if reply.Cut || strings.ContainsRune(text, gap) || w.in.Declines(text) || len(gist(text)) == 0 {
+		return text, false
+	}
+	return text, !slices.ContainsFunc(options, func(option string) bool { return variants(option, text) })
 }
 
 // distractorSearch widens a record's search to many replies, none of them much
@@ -128,11 +148,23 @@ func gist(option string) []string {
 
 func same(a, b string) bool { return strings.Join(gist(a), "") == strings.Join(gist(b), "") }
 
-// overlap reports whether two options are the same, or one only adds words to
-// the other, as "force of gravity" does to "gravity".
-func overlap(a, b string) bool {
+// variants reports whether two options are the same, or one only inflects the
+// other or adds words to it, as "gravitational pull" does to "gravity".
+func variants(a, b string) bool {
 	within := func(part, whole []string) bool {
 		return len(part) > 0 && !slices.ContainsFunc(part, func(word string) bool { return !slices.Contains(whole, word) })
 	}
-	return same(a, b) || within(gist(a), gist(b)) || within(gist(b), gist(a))
+	return same(a, b) || within(stems(a), stems(b)) || within(stems(b), stems(a))
+}
+
+// stems returns the gist of an option with each word cut to its first few
+// letters, less a plural's ending. Numbers stay whole.
+func stems(option string) []string {
+	stems := gist(option)
+	for i, word := range stems {
+		if !strings.ContainsFunc(word, unicode.IsDigit) {
+			stems[i] = fmt.Sprintf("%.5s", strings.TrimSuffix(word, "s"))
+		}
+	}
+	return stems
 }

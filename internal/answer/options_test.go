@@ -28,7 +28,7 @@ func TestListedOptionsAreDistinctAndHoldTheAnswer(t *testing.T) {
 
 func TestDistractorsAreNoVariants(t *testing.T) {
 	model := offering(prompt.Flan,
-		reply{"gravity", -1}, reply{"force of gravity", -2}, reply{"friction", -3}, reply{"Friction.", -4}, reply{"{}", -5},
+		reply{"gravity", -1}, reply{"gravitational pull", -2}, reply{"friction", -3}, reply{"Friction.", -4}, reply{"{}", -5},
 		reply{"wind and more wind and still more wind and yet more wind again", -6}, reply{"heat", -7}, reply{"spin", -8}, reply{"luck", -9})
 	got := model.ask(t, asking(qa.Values{Question: "Which force?", Answer: "gravity"}, qa.Options))
 	wantOptions(t, got, "gravity", "friction", "gravity", "heat", "spin")
@@ -37,6 +37,18 @@ func TestDistractorsAreNoVariants(t *testing.T) {
 	got = model.ask(t, asking(qa.Values{Question: "Which force?"}, qa.Options))
 	wantOptions(t, got, "gravity", "friction", "gravity", "heat", "spin")
 	equal(t, "answer", got.Answer, "")
+}
+
+func TestShortfallIsRefilledFromTheBareQuestion(t *testing.T) {
+	model := &fake{dialect: prompt.Flan, script: func(p string) []reply {
+		if p == "When?" {
+			return []reply{{"1864", -1}, {"18530", -2}}
+		}
+		return []reply{{"in 1853", -1}, {"1864", -2}}
+	}}
+	got := model.ask(t, asking(qa.Values{Question: "When?", Answer: "1853", Context: "In 1853."}, qa.Options))
+	wantOptions(t, got, "1853", "1853", "18530", "1864")
+	wantWarning(t, got, "options: only 3 of 4")
 }
 
 func TestKeyFallsInEveryPlace(t *testing.T) {

@@ -43,7 +43,14 @@ func (p *passage) find(copied string, from int) (qa.Span, bool) {
 		return span, true
 	}
 	pattern := newPassage(copied, p.lacking).fold().text
-	spans := p.matches(pattern)
+	var spans []qa.Span
+	if inner := strings.Trim(pattern, string(gap)); inner != pattern {
+		// Blind to both brackets of "{a}", a model may copy only one.
+		spans = p.matches(string(gap) + inner + string(gap))
+	}
+	if spans == nil {
+		spans = p.matches(pattern)
+	}
 	if strings.ContainsRune(pattern, gap) && slices.ContainsFunc(spans, func(span qa.Span) bool {
 		// A run that ends a sentence is a text in another script, not a word.
 		text := p.at(span)

@@ -16,6 +16,7 @@ func TestAnswerIsASliceOfTheContext(t *testing.T) {
 		{"We ate ", "ﬁsh\r\nand chips", ".", "fish and chips"},
 		{"🙂 Zoë lives in ", "Győr", ", Hungary.", "Győr"},
 		{"The set is ", "{a}", ".", "{a}"},
+		{"The set is ", "{a}", ".", "{a"},
 		{"The capital is ", "東京", ".", "東京"},
 		{"It was ", "Al's Inn", ".", "al 's inn"},
 		{"A cart is not ", "art", ".", "art"},

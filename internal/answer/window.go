@@ -2,6 +2,7 @@ package answer
 
 import (
 	"context"
+	"math"
 	"slices"
 	"strings"
 
@@ -60,15 +61,24 @@ type reading struct {
 	sequences []decode.Sequence
 }
 
-// A verdict is how well one window's reading serves the record.
+// A verdict is how well one window's reading serves the record. The kind decides
+// first, and the merit among readings of one kind.
 type verdict struct {
-	// last puts the reading behind every one without it, whatever their merit.
-	last    bool
-	logProb float64
+	kind  kind
+	merit float64 // a log-probability
 }
 
-// read runs the model on each window of in, and returns the best reading: the
-// one whose log-probability, as judge has it, and relevance add up highest.
+type kind int
+
+// The kinds of reading, worst first.
+const (
+	nothing kind = iota // the model declined, or wrote nothing
+	partial             // the answer runs up to an edge where the context goes on
+	whole
+)
+
+// read runs the model on each window of in, and returns the reading with the
+// best verdict, once each window's relevance is added to its merit.
 func (in *input) read(
 	ctx context.Context,
 	run func(ctx context.Context, ids []int32) ([]decode.Sequence, error),
@@ -97,11 +107,11 @@ func (in *input) read(
 		return reading{}, err
 	}
 
-	best, top := 0, verdict{}
+	best, top := 0, verdict{nothing, math.Inf(-1)}
 	for i, relevance := range in.relevance(windows) {
 		v := judge(readings[i])
-		v.logProb += relevance
-		if i == 0 || top.last && !v.last || top.last == v.last && v.logProb > top.logProb {
+		v.merit += relevance
+		if v.kind > top.kind || v.kind == top.kind && v.merit > top.merit {
 			best, top = i, v
 		}
 	}

@@ -97,12 +97,21 @@ func (w *writing) parse(sequence decode.Sequence) map[qa.Slot]said {
 // Other slots are long, and weighed by the token so that brevity does not win.
 func (w *writing) judge(r reading) verdict {
 	slots := w.parse(r.sequences[0])
-	if answer, ok := slots[qa.Answer]; ok && slices.Contains(w.in.Slots, qa.Answer) {
-		last := answer.text == "" || w.in.Declines(answer.text) || w.in.atCutEdge(r.window, answer.text)
-		return verdict{last, answer.logProb}
+	if !slices.Contains(w.in.Slots, qa.Answer) {
+		first := slots[w.in.Slots[0]]
+		if first.text == "" {
+			return verdict{kind: nothing}
+		}
+		return verdict{whole, first.logProb / float64(max(first.tokens, 1))}
 	}
-	first := slots[w.in.Slots[0]]
-	return verdict{first.text == "", first.logProb / float64(max(first.tokens, 1))}
+	switch answer := slots[qa.Answer]; {
+	case answer.text == "" || w.in.Declines(answer.text):
+		return verdict{nothing, answer.logProb}
+	case w.in.atCutEdge(r.window, answer.text):
+		return verdict{partial, answer.logProb}
+	default:
+		return verdict{whole, answer.logProb}
+	}
 }
 
 // preview streams the words of an unfinished reply that nothing later can change.

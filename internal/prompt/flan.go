@@ -7,28 +7,42 @@ import (
 )
 
 // flanParts words a request for one slot: the passages first, then the task.
-// The command bench/wordings compares these wordings with their rivals.
+// The command bench/wordings compares the common wordings with their rivals.
 func flanParts(given shown, want qa.Slot) []part {
 	options := given.part("OPTIONS:\n", qa.Options)
 	if given.has(qa.Options) {
 		options.value = "- " + strings.Join(given.values.Options, "\n- ")
 	}
-	question, answer := given.part("Q: ", qa.Question), given.part("A: ", qa.Answer)
-
-	parts := []part{given.part("", qa.Context), given.part("", qa.Explanation)}
-	switch want {
-	case qa.Answer:
-		return append(parts, given.part("", qa.Question), options)
-	case qa.Question:
-		if given.has(qa.Answer) {
-			return append(parts, options, given.part("Write a question whose answer is: ", qa.Answer))
-		}
-		return append(parts, options, part{wording: "Ask a question about this."})
-	case qa.Options:
-		return append(parts, given.part("Question: ", qa.Question), given.part("Correct answer: ", qa.Answer), part{wording: "Wrong answer:"})
-	case qa.Explanation:
-		return append(parts, question, options, answer, part{wording: "Explanation:"})
-	default:
-		return append(parts, question, options, answer, part{wording: "Write an article about this."})
+	question := func(wording string) part { return given.part(wording, qa.Question) }
+	answer := func(wording string) part { return given.part(wording, qa.Answer) }
+	task := func(parts ...part) []part {
+		return append([]part{given.part("", qa.Context), given.part("", qa.Explanation)}, parts...)
 	}
+	reading, answered := given.has(qa.Context), given.has(qa.Answer)
+
+	switch {
+	case want == qa.Answer && reading && !given.has(qa.Options):
+		// Unless it is offered a way out, the model answers from any passage.
+		return []part{given.part("Article: ", qa.Context), given.part("", qa.Explanation), question("Question: "), say("(or unanswerable)")}
+	case want == qa.Answer:
+		return task(question(""), options)
+
+	case want == qa.Question && answered && reading:
+		return task(options, answer("Answer: "), say("Question:"))
+	case want == qa.Question && answered:
+		return task(options, answer("Write a question whose answer is: "))
+	case want == qa.Question:
+		return task(options, say("Ask a question about this."))
+
+	case want == qa.Options:
+		return task(question("Question: "), answer("Correct answer: "), say("Wrong answer:"))
+
+	case want == qa.Explanation && answered && reading:
+		return task(question("Question: "), options, answer("Answer: "), say("Which sentence supports this answer?"))
+	case want == qa.Explanation && answered:
+		return task(question("Q: "), options, answer("A: "), say("Explanation:"))
+	case want == qa.Explanation:
+		return task(question("Q: "), options, say("Let's think step by step."))
+	}
+	return task(question("Q: "), options, answer("A: "), say("Write an article about this."))
 }

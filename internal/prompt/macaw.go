@@ -20,7 +20,7 @@ func marker(slot qa.Slot) string {
 func macawParts(given shown, want []qa.Slot) []part {
 	var parts []part
 	for _, slot := range want {
-		parts = append(parts, part{wording: marker(slot)})
+		parts = append(parts, say(marker(slot)))
 	}
 	for _, slot := range given.slots {
 		p := given.part(marker(slot)+" = ", slot)

@@ -111,6 +111,8 @@ type part struct {
 	value   string
 }
 
+func say(wording string) part { return part{wording: wording} }
+
 // compose joins parts into the prompt's text, leaving out slots without a value.
 func (p *Prompt) compose(separator string, parts []part) {
 	var text strings.Builder

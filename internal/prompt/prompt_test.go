@@ -45,6 +45,9 @@ func TestPrompt(t *testing.T) {
 		{UnifiedQA, "Q->A", "when do owls hunt?"},
 		{T5, "QC->A", "question: When do owls hunt? context: Owls hunt at night."},
 		{Flan, "Q->A", "When do owls hunt?"},
+		{Flan, "QM->A", "When do owls hunt?\nOPTIONS:\n- at noon\n- at night"},
+		{Flan, "QC->AE", "Article: Owls hunt at night.\nQuestion: When do owls hunt?\n(or unanswerable)"},
+		{Flan, "AC->Q", "Owls hunt at night.\nAnswer: at night\nQuestion:"},
 	} {
 		if got := tt.dialect.Prompt(owls, angle(tt.angle)).Text; got != tt.want {
 			t.Errorf("%s %s:\n got %q\nwant %q", tt.dialect, tt.angle, got, tt.want)

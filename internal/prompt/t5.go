@@ -8,7 +8,7 @@ import "github.com/lory-qa/lory/qa"
 func t5Parts(given shown) []part {
 	return []part{
 		given.part("question: ", qa.Question),
-		{wording: "context:"},
+		say("context:"),
 		given.part("", qa.Context),
 		given.part("", qa.Explanation),
 		given.part("", qa.Options),
