@@ -12,6 +12,10 @@ import (
 	"github.com/lory-qa/lory/qa"
 )
 
+func init() {
+	skipped = ""
+}
+
 // realModels has both versions of T5, and the default model.
 var realModels = []string{"google-t5/t5-small", "google/flan-t5-small", "google/flan-t5-base"}
 
