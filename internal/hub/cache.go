@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/gofrs/flock"
 )
 
 // Model is one commit of a model in the cache.
@@ -70,5 +72,49 @@ func (c *Client) Remove(name string) error {
 	if _, err := os.Lstat(r.dir); errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("model %s is not in the cache at %s", name, c.cache)
 	}
-	return os.RemoveAll(r.dir)
+	shared := c.sharedBlobs(r)
+	if err := os.RemoveAll(r.dir); err != nil {
+		return err
+	}
+	for _, blob := range shared {
+		err = errors.Join(err, c.release(blob))
+	}
+	return err
+}
+
+// sharedBlobs finds the model's blobs that are themselves links. Python keeps
+// large files once for all models, as blobs/XX/HASH in the cache's root.
+func (c *Client) sharedBlobs(r repo) (paths []string) {
+	entries, _ := os.ReadDir(filepath.Join(r.dir, "blobs")) // a model may have none
+	for _, entry := range entries {
+		target, err := os.Readlink(r.blob(entry.Name()))
+		if hash := filepath.Base(target); err == nil && isHash(hash, sha256Digits) {
+			paths = append(paths, filepath.Join(c.cache, "blobs", hash[:2], hash))
+		}
+	}
+	return paths
+}
+
+// release deletes a shared blob if none of the links that HASH.refs lists is
+// left. Like Python, it keeps a blob that has no such list.
+func (c *Client) release(blob string) error {
+	manifest := blob + ".refs"
+	if fileSize(blob) < 0 || fileSize(manifest) < 0 {
+		return nil
+	}
+	lock := flock.New(blob+".lock", flock.SetPermissions(0o666))
+	if err := lock.Lock(); err != nil {
+		return err
+	}
+	defer lock.Close()
+	links, err := os.ReadFile(manifest)
+	if err != nil {
+		return err
+	}
+	for link := range strings.Lines(string(links)) {
+		if _, err := os.Lstat(filepath.Join(c.cache, strings.TrimSpace(link))); !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	return errors.Join(os.Remove(blob), os.Remove(manifest))
 }

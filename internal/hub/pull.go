@@ -83,7 +83,7 @@ type pull struct {
 func (p *pull) run(ctx context.Context) error {
 	config, err := p.remote.stat(ctx, p.repo.revision, configFile)
 	if errors.Is(err, errNotFound) {
-		return fmt.Errorf("%s has no such model, or it has no %s: check the name", p.remote.endpoint.Host, configFile)
+		return fmt.Errorf("%s has no such model or revision, or it has no %s: check the name", p.remote.endpoint.Host, configFile)
 	} else if err != nil {
 		return err
 	}
