@@ -56,7 +56,7 @@ def save(tensors: Tensors, path: Path, **options: Any) -> None:
 
 
 def save_sharded(tensors: Tensors, path: Path) -> None:
-    weight_map = {}
+    weight_map: dict[str, str] = {}
     for i in range(2):
         shard = path.with_stem(f"{path.stem}-{i + 1:05}-of-00002")
         names = list(tensors)[i::2]

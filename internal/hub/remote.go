@@ -106,13 +106,14 @@ func (r *remote) request(ctx context.Context, method, revision, name string, off
 	if err != nil {
 		return dropped(err)
 	}
-	defer resp.Body.Close()
+	body := resp.Body
+	defer body.Close()
 	if resp.StatusCode >= http.StatusBadRequest {
 		return r.refusal(resp)
 	}
 	return read(resp, readerFunc(func(buffer []byte) (int, error) {
 		watchdog.Reset(r.timeout)
-		n, err := resp.Body.Read(buffer)
+		n, err := body.Read(buffer)
 		if err != nil && !errors.Is(err, io.EOF) {
 			err = dropped(err)
 		}
