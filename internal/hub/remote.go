@@ -102,18 +102,17 @@ func (r *remote) request(ctx context.Context, method, revision, name string, off
 		req.Header.Set("Range", fmt.Sprintf("bytes=%d-", offset))
 	}
 	r.authorize(req)
-	resp, err := (&http.Client{CheckRedirect: r.redirect}).Do(req)
+	resp, err := (&http.Client{CheckRedirect: r.redirect}).Do(req) //nolint:bodyclose // the linter misses the deferred Close
 	if err != nil {
 		return dropped(err)
 	}
-	body := resp.Body
-	defer body.Close()
+	defer resp.Body.Close()
 	if resp.StatusCode >= http.StatusBadRequest {
 		return r.refusal(resp)
 	}
 	return read(resp, readerFunc(func(buffer []byte) (int, error) {
 		watchdog.Reset(r.timeout)
-		n, err := body.Read(buffer)
+		n, err := resp.Body.Read(buffer)
 		if err != nil && !errors.Is(err, io.EOF) {
 			err = dropped(err)
 		}
