@@ -95,21 +95,29 @@ func (c *Checkpoint) Files() []string {
 }
 
 // Read returns the named tensor, which must have the given shape, in row-major
-// order. Where the file holds it as contiguous, aligned float32, the result is
+// order. Where the file holds it as contiguous float32, the result is
 // a view of the file: never write to it, nor use it after Close.
 func (c *Checkpoint) Read(name string, shape ...int) ([]float32, error) {
-	t, ok := c.tensors[name]
-	if !ok {
-		return nil, fmt.Errorf("%s: tensor %q is missing", c.dir, name)
+	if err := c.Check(name, shape...); err != nil {
+		return nil, err
 	}
-	if !slices.Equal(t.shape, shape) {
-		return nil, fmt.Errorf("%s: tensor %q has shape %v, but the model needs %v", c.dir, name, t.shape, shape)
-	}
-	values, err := t.floats()
+	values, err := c.tensors[name].floats()
 	if err != nil {
 		return nil, fmt.Errorf("%s: tensor %q: %w", c.dir, name, err)
 	}
 	return values, nil
+}
+
+// Check returns an error unless there is a tensor of that name and shape.
+func (c *Checkpoint) Check(name string, shape ...int) error {
+	t, ok := c.tensors[name]
+	if !ok {
+		return fmt.Errorf("%s: tensor %q is missing", c.dir, name)
+	}
+	if !slices.Equal(t.shape, shape) {
+		return fmt.Errorf("%s: tensor %q has shape %v, but the model needs %v", c.dir, name, t.shape, shape)
+	}
+	return nil
 }
 
 // Close unmaps the files, and with them every view that Read has returned.

@@ -43,9 +43,10 @@ func (t tensor) floats() ([]float32, error) {
 	}
 	data := t.data[t.offset*width:]
 	contiguous := t.contiguous()
-	// Every platform that Lory supports is little-endian, like the files.
-	if first := unsafe.Pointer(&data[0]); t.dtype == f32 && contiguous && uintptr(first)%4 == 0 {
-		return unsafe.Slice((*float32)(first), count), nil
+	// Every platform that Lory supports is little-endian, like the files, and reads
+	// from any address. Flan-T5's own tensors start at odd ones.
+	if t.dtype == f32 && contiguous {
+		return unsafe.Slice((*float32)(unsafe.Pointer(&data[0])), count), nil
 	}
 	values := make([]float32, count)
 	if contiguous {

@@ -58,7 +58,7 @@ func (p *pack) load(ctx context.Context, progress hub.Progress) error {
 func (p *pack) bytes(ctx context.Context, progress hub.Progress) ([]byte, error) {
 	layout := []any{cpu.PackVersion}
 	for _, w := range p.weights {
-		layout = append(layout, w.name, w.Shape)
+		layout = append(layout, w.name)
 	}
 	key, err := fingerprint(p.source.Files(), layout...)
 	if err != nil {

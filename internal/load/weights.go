@@ -27,9 +27,9 @@ func match(model *t5.Model, source *checkpoint.Checkpoint) ([]weight, error) {
 	known := make(map[string]bool)
 	for name, param := range nn.Params(model) {
 		names := append([]string{name}, param.Aliases...)
-		found := slices.IndexFunc(names, source.Has)
-		if found < 0 {
-			return nil, fmt.Errorf("tensor %s is missing from the checkpoint", name)
+		found := max(slices.IndexFunc(names, source.Has), 0)
+		if err := source.Check(names[found], param.Shape...); err != nil {
+			return nil, err
 		}
 		weights = append(weights, weight{param, names[found]})
 		for _, name := range names {
@@ -38,7 +38,7 @@ func match(model *t5.Model, source *checkpoint.Checkpoint) ([]weight, error) {
 	}
 	for _, name := range source.Names() {
 		if !known[name] && !model.Ignores(name) {
-			return nil, fmt.Errorf("tensor %s has no place in the model that config.json describes", name)
+			return nil, fmt.Errorf("tensor %q has no place in the model that config.json describes", name)
 		}
 	}
 	return weights, nil
