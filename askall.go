@@ -63,9 +63,12 @@ func (m *Model) start(ctx context.Context, records iter.Seq[qa.Record], queue ch
 			return
 		}
 		record, err := record.Prepare() // now, as the sequence may reuse its slices
+		started := make(chan struct{})
 		go func() {
 			defer close(p.done)
+			close(started)
 			p.record, p.err = m.answer(ctx, record, err, nil)
 		}()
+		<-started // or the first record could reach the model last, and hold up all results
 	}
 }
