@@ -56,7 +56,10 @@ def label(engine: str) -> str:
 
 
 def environment(settings: Settings) -> dict[str, str]:
-    return os.environ | ENVIRONMENT | BACKENDS.get(settings.get("backend", ""), {})
+    variables = os.environ | ENVIRONMENT | BACKENDS.get(settings.get("backend", ""), {})
+    if settings.get("isa", "default") != "default":
+        variables["CT2_FORCE_CPU_ISA"] = settings["isa"]
+    return variables
 
 
 def request(case: Case, settings: Settings) -> str:
@@ -81,9 +84,9 @@ class Engines(ExitStack):
         command = [str(self.bin / "driver"), "items", self.model, str(data)]
         return dict(json.loads(subprocess.check_output(command)))
 
-    def warm(self, engine: str, settings: Settings, case: Case) -> None:
+    def warm(self, engine: str, settings: Settings, case: Case) -> Run:
         """Loads the engine and has it do a little of the case's work."""
-        self.run(engine, settings, replace(case, items=case.items[:2]))
+        return self.run(engine, settings, replace(case, items=case.items[:2]))
 
     def run(self, engine: str, settings: Settings, case: Case) -> Run:
         if case.workload == START:

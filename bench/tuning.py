@@ -2,6 +2,7 @@
 
 import platform
 import sys
+from pathlib import Path
 from typing import Any
 
 from bench.engines import BACKENDS, LORY, Engines, Settings, label
@@ -9,7 +10,13 @@ from bench.files import Store, model_cache
 from bench.workloads import Case
 
 BATCH_SIZES = [8, 16, 32, 4, 2]
+HOPELESS = 4.0  # settings this much slower than the leader in warming up are dropped
 CLOSE = 1.15  # settings within this factor of the leader are timed again
+
+
+def has_avx512() -> bool:
+    cpuinfo = Path("/proc/cpuinfo")
+    return cpuinfo.exists() and "avx512bw" in cpuinfo.read_text()
 
 
 def choices(engine: str, case: Case, threads: int) -> dict[str, list[Any]]:
@@ -17,6 +24,8 @@ def choices(engine: str, case: Case, threads: int) -> dict[str, list[Any]]:
     axes: dict[str, list[Any]] = {}
     if engine == "ctranslate2":
         axes["backend"] = list(BACKENDS)
+        # CTranslate2 uses its AVX-512 kernels only when told to.
+        axes["isa"] = ["AVX512", "default"] if has_avx512() else ["default"]
     if engine == "onnxruntime":
         axes["quantisation"] = ["blocks", "dynamic"]
     if case.batched and engine in ("ctranslate2", "onnxruntime"):
@@ -47,26 +56,22 @@ class Tuner:
         axes = choices(engine, case, self.engines.threads)
         if not axes:
             return
-        times: dict[tuple[Any, ...], list[float]] = {}
-
-        def fastest(rivals: list[Settings], runs: int) -> list[Settings]:
-            """Returns the leader and those close to it, having timed each so many times."""
-            for rival in rivals:
-                seconds = times.setdefault(tuple(rival.values()), [])
-                if len(seconds) < runs and len(rivals) > 1:
-                    self.engines.warm(engine, rival, case)
-                    seconds.append(self.engines.run(engine, rival, case).seconds)
-            best = [min(times[tuple(rival.values())], default=0) for rival in rivals]
-            ranked = sorted(zip(best, rivals, strict=True), key=lambda pair: pair[0])
-            return [rival for seconds, rival in ranked if seconds <= CLOSE * min(best)]
-
         settings = {name: values[0] for name, values in axes.items()}
         for name, values in axes.items():
-            settings = fastest(fastest([settings | {name: value} for value in values], 1), 2)[0]
+            settings = self._fastest(engine, case, [settings | {name: value} for value in values])
         self.store.update(
             {self._key(engine, case): {"settings": settings, "items": len(case.items)}}
         )
         print(f"tuned {engine} for {case.name}: {settings}", file=sys.stderr)
+
+    def _fastest(self, engine: str, case: Case, rivals: list[Settings]) -> Settings:
+        """Holds heats, each for those who came close enough to the leader in the last."""
+        warm, run = self.engines.warm, self.engines.run
+        for trial, margin in [(warm, HOPELESS), (run, CLOSE), (run, 1)]:
+            if len(rivals) > 1:
+                times = [trial(engine, rival, case).seconds for rival in rivals]
+                rivals = [r for r, t in zip(rivals, times, strict=True) if t <= margin * min(times)]
+        return rivals[0]
 
     def _key(self, engine: str, case: Case) -> str:
         return f"{platform.node()}, {self.engines.threads} threads, {label(engine)}, {case.name}"
