@@ -17,12 +17,7 @@ type angleModel struct{ *lory.Model }
 
 func openAngleModel(t *testing.T, name string) angleModel {
 	t.Helper()
-	model, err := lory.Open(t.Context(), name, nil)
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { model.Close() })
-	return angleModel{model}
+	return angleModel{openModel(t, name, lory.Options{})}
 }
 
 func (m angleModel) fill(t *testing.T, v qa.Values, want ...qa.Slot) qa.Record {
@@ -58,6 +53,14 @@ func TestFlanReads(t *testing.T) {
 	t.Run("no answer", func(t *testing.T) {
 		if got := m.fill(t, qa.Values{Question: "Who won?", Context: "Tea is a drink."}); !got.NoAnswer || got.Answer != "" {
 			t.Errorf("got %q", got.Answer)
+		}
+	})
+	t.Run("no is an answer", func(t *testing.T) {
+		for _, question := range []string{"Do owls hunt at noon?", "Is noon when owls hunt?"} {
+			got := m.fill(t, qa.Values{Question: question, Context: "Owls sleep all day and hunt only at night."})
+			if !strings.EqualFold(got.Answer, "no") {
+				t.Errorf("%s: got %q", question, got.Answer)
+			}
 		}
 	})
 	t.Run("after 5,000 words", func(t *testing.T) {

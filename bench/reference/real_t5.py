@@ -33,14 +33,15 @@ class Reference:
 
     def greedy(self, questions: list[str]) -> list[Row]:
         output = self._generate(questions, output_logits=True)
-        logprobs = self.model.compute_transition_scores(
-            output.sequences, output.logits, normalize_logits=True
-        )
+        # Normalised in float64: in float32, compute_transition_scores loses the vocabulary's
+        # tail, and is off by 1e-4 a token.
+        steps = torch.stack(output.logits, dim=1).double().log_softmax(dim=-1)
+        logprobs = steps.gather(-1, output.sequences[:, 1:, None])[..., 0]
         return [
             {
                 "greedy": self._text(tokens),
                 "tokens": tokens,
-                "logprobs": [round(logprob, 5) for logprob in row[: len(tokens)]],
+                "logprobs": [round(logprob, 6) for logprob in row[: len(tokens)]],
             }
             for tokens, row in zip(
                 map(written, output.sequences.tolist()), logprobs.tolist(), strict=True

@@ -54,6 +54,17 @@ func (b *bench) read(ctx context.Context) error {
 	return b.compare(ctx, t)
 }
 
+func (b *bench) yesNo(ctx context.Context) error {
+	return b.compare(ctx, trial{
+		angle:   angle(qa.Answer, qa.Question, qa.Context),
+		opening: "Is ",
+		items:   b.boolQ[:200],
+		rivals:  []wording{"Article: {C} Question: {Q} (or unanswerable)"},
+		columns: []string{"F1", "No answer"},
+		grade:   gradeAnswer,
+	})
+}
+
 // question grades a written question by its words, and by whether it leads back
 // to the answer that it was written for.
 func (b *bench) question(ctx context.Context) error {

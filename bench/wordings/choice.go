@@ -17,7 +17,7 @@ func (b *bench) choice(ctx context.Context) error {
 		wording wording
 		label   string // the form of the label to score; the option's text if empty
 	}{
-		{shipped(choosing), ""},
+		{shipped(choosing, ""), ""},
 		{"Question: {Q} OPTIONS: - {M} Answer:", ""},
 		{"{Q} (A) {M}", ""},
 		{"{Q} (A) {M}", "(A)"},

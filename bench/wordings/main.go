@@ -5,7 +5,7 @@
 //
 //	go run ./bench/wordings -data DIR [-model NAME] [-show N] [TASK...]
 //
-// The tasks are choice, open, read, question, options, explanation and windows.
+// The tasks are choice, open, read, yesno, question, options, explanation and windows.
 // Each prints a Markdown table, whose first row is what Lory does.
 package main
 
@@ -40,7 +40,7 @@ type bench struct {
 	model *load.Model
 	show  int
 
-	arcEasy, arcChallenge, openBook, commonsense, squad []qa.Record // each shuffled
+	arcEasy, arcChallenge, openBook, commonsense, squad, boolQ []qa.Record // each shuffled
 }
 
 var tasks = []struct {
@@ -50,6 +50,7 @@ var tasks = []struct {
 	{"choice", (*bench).choice},
 	{"open", (*bench).open},
 	{"read", (*bench).read},
+	{"yesno", (*bench).yesNo},
 	{"question", (*bench).question},
 	{"options", (*bench).options},
 	{"explanation", (*bench).explanation},
@@ -77,7 +78,7 @@ func run(ctx context.Context, data, model string, show int, names []string) erro
 			}
 		}
 		if len(chosen) < len(names) {
-			return fmt.Errorf("%q: the tasks are choice, open, read, question, options, explanation and windows", names)
+			return fmt.Errorf("%q: the tasks are choice, open, read, yesno, question, options, explanation and windows", names)
 		}
 	}
 
@@ -109,6 +110,7 @@ func (b *bench) readData(dir string) error {
 		{&b.openBook, benchdata.Choices, "openbookqa/train_complete.jsonl.gz"},
 		{&b.commonsense, benchdata.Choices, "commonsenseqa/train_rand_split.jsonl.gz"},
 		{&b.squad, benchdata.SQuAD, "squad/train-v1.1.slice.json.gz"},
+		{&b.boolQ, benchdata.BoolQ, "boolq/train.jsonl.gz"},
 	} {
 		records, err := set.read(filepath.Join(dir, set.file))
 		if err != nil {

@@ -16,10 +16,11 @@ import (
 // and the options as "- {M}", "(A) {M}" or "A. {M}".
 type wording string
 
-// shipped returns the Flan dialect's own wording for an angle.
-func shipped(angle qa.Angle) wording {
-	places := qa.Values{Question: "{Q}", Options: []string{"{M}"}, Answer: "{A}", Context: "{C}", Explanation: "{E}"}
-	return wording(strings.ReplaceAll(prompt.Flan.Prompt(places, angle).Text, "\n", " "))
+// shipped returns the Flan dialect's own wording for an angle, and for a
+// question with the given opening.
+func shipped(angle qa.Angle, opening string) wording {
+	places := qa.Values{Question: opening + "{Q}", Options: []string{"{M}"}, Answer: "{A}", Context: "{C}", Explanation: "{E}"}
+	return wording(strings.NewReplacer("\n", " ", opening+"{Q}", "{Q}").Replace(prompt.Flan.Prompt(places, angle).Text))
 }
 
 func (w wording) fill(v qa.Values) string {
@@ -63,6 +64,7 @@ func (r *reworded) Generate(ctx context.Context, request decode.Request) ([]deco
 // A trial compares wordings of one angle that generates.
 type trial struct {
 	angle   qa.Angle
+	opening string // of the questions, if it decides the wording
 	items   []qa.Record
 	rivals  []wording
 	columns []string
@@ -73,7 +75,7 @@ type trial struct {
 
 func (b *bench) compare(ctx context.Context, t trial) error {
 	printHeader(t.angle.String(), len(t.items), append(t.columns, "Tokens")...)
-	for _, w := range append([]wording{shipped(t.angle)}, t.rivals...) {
+	for _, w := range append([]wording{shipped(t.angle, t.opening)}, t.rivals...) {
 		figures, err := means(ctx, t.items, func(ctx context.Context, i int, rec qa.Record) ([]float64, error) {
 			rec.Given, rec.Want = t.angle.Given, t.angle.Want
 			input := b.encode(w.fill(rec.Values))

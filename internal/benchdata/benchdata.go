@@ -71,6 +71,18 @@ func SQuAD(path string) ([]qa.Record, error) {
 	})
 }
 
+// BoolQ reads questions about passages, whose Answer is "yes" or "no".
+func BoolQ(path string) ([]qa.Record, error) {
+	type item struct {
+		Question, Passage string
+		Answer            bool
+	}
+	answers := map[bool]string{true: "yes", false: "no"}
+	return read(path, func(it item) []qa.Record {
+		return []qa.Record{{Values: qa.Values{Question: it.Question + "?", Context: it.Passage, Answer: answers[it.Answer]}}}
+	})
+}
+
 // Challenge300 reads MACAW's probing questions, which have no gold answers.
 func Challenge300(path string) ([]qa.Record, error) {
 	return read(path, func(it struct{ ID, Question string }) []qa.Record {

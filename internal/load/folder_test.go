@@ -199,15 +199,20 @@ func TestPackedWeightsAreMadeOnceAndNeverStale(t *testing.T) {
 	check(os.Truncate(packs()[0], 1000))
 	expect("cut short", true, 2)
 
+	damaged := must(os.ReadFile(packs()[0]))
+	damaged[len(damaged)/2]++
+	check(os.WriteFile(packs()[0], damaged, 0o600))
+	expect("damaged", true, 3)
+
 	f.scale("encoder.block.0.layer.0.SelfAttention.o.weight", 2)
 	f.save()
-	expect("with new weights", false, 3)
+	expect("with new weights", false, 4)
 
 	cache := os.Getenv("LORY_CACHE")
 	check(os.RemoveAll(f.dir))
 	f = copyModel(t, "flan")
 	t.Setenv("LORY_CACHE", cache)
-	expect("in place of a deleted model", true, 4)
+	expect("in place of a deleted model", true, 5)
 }
 
 func TestAnUnusableCacheChangesNothing(t *testing.T) {

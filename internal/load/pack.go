@@ -66,7 +66,7 @@ func (p *pack) bytes(ctx context.Context, progress hub.Progress) ([]byte, error)
 	}
 	write := func(to io.Writer) error { return p.write(ctx, to, progress) }
 	if p.mapped, err = cachedPack(ctx, p.dir, key, p.size, write); err == nil {
-		return p.mapped, nil
+		return p.mapped[:p.size], nil
 	}
 	// A read-only or full disk costs time at each start, and nothing more. Any
 	// other fault recurs here and is reported.

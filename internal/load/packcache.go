@@ -1,10 +1,8 @@
 package load
 
 import (
-	"bufio"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -63,42 +61,10 @@ func cachedPack(ctx context.Context, modelDir, key string, size int, write func(
 	for _, name := range stale {
 		_ = os.Remove(filepath.Join(dir, name))
 	}
-	if err := writeAtomically(path, write); err != nil {
+	if err := writePack(path, write); err != nil {
 		return nil, err
 	}
 	return mapPack(path, size)
-}
-
-func mapPack(path string, size int) (mmap.MMap, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	if info, err := f.Stat(); err != nil {
-		return nil, err
-	} else if info.Size() != int64(size) {
-		return nil, fmt.Errorf("%s has %d bytes, want %d", path, info.Size(), size)
-	}
-	return mmap.Map(f, mmap.RDONLY, 0)
-}
-
-// hugePage is the size to write in. Linux caches a file in pieces as large as
-// its writes, and maps pieces of this size with one page-table entry.
-const hugePage = 2 << 20
-
-func writeAtomically(path string, write func(io.Writer) error) error {
-	partial := path + ".incomplete"
-	f, err := os.Create(partial)
-	if err != nil {
-		return err
-	}
-	defer os.Remove(partial)
-	buffered := bufio.NewWriterSize(f, hugePage)
-	if err := errors.Join(write(buffered), buffered.Flush(), f.Sync(), f.Close()); err != nil {
-		return err
-	}
-	return os.Rename(partial, path)
 }
 
 // removeOrphanedPacks deletes the packs of model folders that no longer exist.

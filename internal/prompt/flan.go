@@ -1,6 +1,7 @@
 package prompt
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/lory-qa/lory/qa"
@@ -22,8 +23,12 @@ func flanParts(given shown, want qa.Slot) []part {
 
 	switch {
 	case want == qa.Answer && reading && !given.has(qa.Options):
+		parts := []part{given.part("Article: ", qa.Context), given.part("", qa.Explanation), question("Question: ")}
+		if asksYesOrNo(given.values.Question) {
+			return parts // the model would take "unanswerable" for "no"
+		}
 		// Unless it is offered a way out, the model answers from any passage.
-		return []part{given.part("Article: ", qa.Context), given.part("", qa.Explanation), question("Question: "), say("(or unanswerable)")}
+		return append(parts, say("(or unanswerable)"))
 	case want == qa.Answer:
 		return task(question(""), options)
 
@@ -45,4 +50,16 @@ func flanParts(given shown, want qa.Slot) []part {
 		return task(question("Q: "), options, say("Let's think step by step."))
 	}
 	return task(question("Q: "), options, answer("A: "), say("Write an article about this."))
+}
+
+var auxiliaries = strings.Fields(`am is are was were do does did has have had can can't cannot could will won't
+	would shall should may might must`)
+
+// asksYesOrNo reports whether an English question opens with an auxiliary verb.
+func asksYesOrNo(question string) bool {
+	for word := range strings.FieldsSeq(question) {
+		word = strings.ToLower(strings.ReplaceAll(word, "’", "'"))
+		return slices.Contains(auxiliaries, word) || slices.Contains(auxiliaries, strings.TrimSuffix(word, "n't"))
+	}
+	return false
 }

@@ -161,3 +161,15 @@ func TestByName(t *testing.T) {
 		t.Errorf("got error %v, want one naming the dialect", err)
 	}
 }
+
+func TestFlanOffersNoWayOutOfYesOrNo(t *testing.T) {
+	for question, offered := range map[string]bool{
+		"Do owls hunt?": false, " isn’t it night?": false, "Won't they?": false,
+		"Who does?": true, "Island owls hunt when?": true,
+	} {
+		text := Flan.Prompt(qa.Values{Question: question, Context: "Owls hunt."}, angle("QC->A")).Text
+		if strings.Contains(text, "unanswerable") != offered {
+			t.Errorf("got %q", text)
+		}
+	}
+}
