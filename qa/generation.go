@@ -104,6 +104,9 @@ func (g Generation) checkAgreement() error {
 		return fmt.Errorf("min_length: %d is above max_length, %d", g.MinLength, g.MaxLength)
 	case g.NumReturnSequences > g.NumBeams && (g.NumBeams > 1 || !g.DoSample):
 		return fmt.Errorf("num_return_sequences: %d needs as many beams, or do_sample without beams", g.NumReturnSequences)
+	case g.MaxLength*max(g.NumBeams, g.NumReturnSequences) > MaxSearchTokens:
+		return fmt.Errorf("max_length: %d for each of %d beams or sequences is above %d tokens in all",
+			g.MaxLength, max(g.NumBeams, g.NumReturnSequences), MaxSearchTokens)
 	case g.DoSample:
 		return nil
 	case *g.TopK != *defaults.TopK:

@@ -17,6 +17,7 @@ const (
 	MaxBeams        = 64      // Generation.NumBeams
 	MaxSequences    = 64      // Generation.NumReturnSequences
 	MaxOutputTokens = 2048    // Generation.MaxLength
+	MaxSearchTokens = 8192    // MaxLength times the beams or sequences
 )
 
 // Prepare returns the record as a model should get it, or an error that names

@@ -25,10 +25,6 @@ func newBeamSearch(r *rules) *beamSearch {
 	return &beamSearch{rules: r}
 }
 
-func (b *beamSearch) width() int {
-	return b.NumBeams
-}
-
 // considered is how many extensions a step weighs: even if every beam ends, as
 // many are left to go on.
 func (b *beamSearch) considered() int {

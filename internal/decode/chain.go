@@ -26,10 +26,6 @@ func newChainSearch(r *rules, input []int32) *chainSearch {
 	return &chainSearch{rules: r, input: input}
 }
 
-func (c *chainSearch) width() int {
-	return c.NumReturnSequences
-}
-
 func (c *chainSearch) plan(t *tree, spare int) bool {
 	if c.growing == nil {
 		c.growing = slices.Repeat([]hypothesis{c.open(t)}, c.NumReturnSequences)

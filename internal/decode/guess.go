@@ -28,7 +28,7 @@ func guess(input, history []int32, spare int) []int32 {
 // longestMatch finds the longest stretch of text, short of its last token, that
 // equals the end of history. It returns its length and the index after it.
 func longestMatch(text, history []int32) (length, next int) {
-	for end := len(text) - 1; end > 0; end-- {
+	for end := 1; end < len(text); end++ {
 		n := 0
 		for n < min(end, len(history), maxGuess) && text[end-1-n] == history[len(history)-1-n] {
 			n++

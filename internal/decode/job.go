@@ -10,8 +10,9 @@ import (
 // search is a way of exploring outputs. The scheduler alternates plan and
 // absorb until the search is done.
 type search interface {
-	// width is the most rows that a pass usually needs.
-	width() int
+	// size returns about how many nodes a pass adds to the tree, and the most that
+	// the tree may come to hold.
+	size() (width, nodes int)
 
 	// plan adds the tokens of the next pass to the tree. It may spend up to spare
 	// more on guesses at no cost. It reports whether no pass will follow.

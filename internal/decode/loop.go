@@ -13,14 +13,11 @@ import (
 // and the time between passes, and are well past the point where larger
 // batches stop being faster.
 const (
-	maxNewTokens  = 512  // input tokens encoded in one pass
-	maxRows       = 96   // output tokens in one pass
-	maxHeldTokens = 4096 // input and output tokens in the open jobs' states
+	maxNewInput   = 512   // input tokens encoded in one pass
+	maxRows       = 96    // output tokens in one pass
+	maxHeldInput  = 4096  // input tokens in the open jobs' states
+	maxHeldOutput = 16384 // output tokens in them, if all ran to their limits
 )
-
-// freeRows is how many output tokens a pass can carry in the time that it takes
-// to read the weights from memory anyway.
-const freeRows = 12
 
 var errNotFinite = errors.New("the model's output is not a number; its weights may be damaged")
 
@@ -44,18 +41,18 @@ func (s *Scheduler) run() {
 
 // admit adds waiting jobs to the open ones while there is room.
 func (s *Scheduler) admit(open []*job) []*job {
-	var fresh, rows, held int
+	var newInput, rows, heldInput, heldOutput int
 	count := func(j *job) {
 		if j.state == nil {
-			fresh += len(j.input)
+			newInput += len(j.input)
 		}
-		rows += j.search.width()
-		held += len(j.input) + len(j.tree.parents)
+		width, nodes := j.search.size()
+		rows, heldInput, heldOutput = rows+width, heldInput+len(j.input), heldOutput+nodes
 	}
 	for _, j := range open {
 		count(j)
 	}
-	for fresh < maxNewTokens && rows < maxRows && held < maxHeldTokens {
+	for newInput < maxNewInput && rows < maxRows && heldInput < maxHeldInput && heldOutput < maxHeldOutput {
 		select {
 		case j := <-s.waiting:
 			open = append(open, j)
@@ -82,7 +79,7 @@ func (s *Scheduler) abandon(j *job) bool {
 
 // advance makes one pass for all the jobs and returns those that go on.
 func (s *Scheduler) advance(open []*job) []*job {
-	spare := max(freeRows/len(open)-1, 0)
+	spare := max(s.device.FreeRows()/len(open)-1, 0)
 	feeds := make([]nn.Feed, len(open))
 	var queries []tensor.Query
 	for i, j := range open {

@@ -36,6 +36,11 @@ func newRules(r Request, m Markers) *rules {
 	}
 }
 
+func (r *rules) size() (width, nodes int) {
+	width = max(r.NumBeams, r.NumReturnSequences)
+	return width, width * r.MaxLength
+}
+
 // full reports whether history has reached the length limit.
 func (r *rules) full(history []int32) bool {
 	return len(history) >= r.MaxLength

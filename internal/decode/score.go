@@ -30,12 +30,11 @@ func newScoring(candidates [][]int32, start int32) *scoring {
 	return s
 }
 
-func (s *scoring) width() int {
-	rows := 0
+func (s *scoring) size() (width, nodes int) {
 	for _, candidate := range s.sequences[s.next:min(s.next+maxScoredRows, len(s.sequences))] {
-		rows += len(candidate.Tokens)
+		width = min(width+len(candidate.Tokens), maxScoredRows)
 	}
-	return min(rows, maxScoredRows)
+	return width, width
 }
 
 func (s *scoring) plan(t *tree, _ int) bool {

@@ -18,6 +18,18 @@ type config struct {
 	dialect prompt.Dialect
 }
 
+// needsFineInputs reports whether 8-bit activations are too coarse for the model.
+// Flan-T5 passes the accuracy gate with them from base size up; its small size and
+// T5 1.0 do not.
+func (c config) needsFineInputs() bool {
+	return c.original() || c.Width < 768
+}
+
+// original reports whether the model is a T5 1.0.
+func (c config) original() bool {
+	return c.FeedForward == "relu"
+}
+
 func readConfig(name, dir string) (config, error) {
 	data, err := os.ReadFile(filepath.Join(dir, "config.json"))
 	if errors.Is(err, fs.ErrNotExist) {
@@ -51,6 +63,6 @@ func parseConfig(name string, data []byte) (c config, err error) {
 		c.dialect, err = prompt.ByName(about.Dialect)
 		return c, err
 	}
-	c.dialect = prompt.Detect(name, about.SavedAs, c.FeedForward == "relu")
+	c.dialect = prompt.Detect(name, about.SavedAs, c.original())
 	return c, nil
 }

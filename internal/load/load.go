@@ -75,7 +75,7 @@ func (m *Model) open(ctx context.Context, name, dir string, opts Options) error 
 	var loading sync.WaitGroup
 	loading.Go(func() { m.Tokenizer, tokenizerErr = tokenizer.Load(dir) })
 	model := t5.New(config.Config)
-	err = m.loadWeights(ctx, model, device, dir, opts)
+	err = m.loadWeights(ctx, model, config, device, dir, opts)
 	loading.Wait()
 	if err := cmp.Or(err, tokenizerErr); err != nil {
 		return err
@@ -95,7 +95,7 @@ func (m *Model) open(ctx context.Context, name, dir string, opts Options) error 
 	return nil
 }
 
-func (m *Model) loadWeights(ctx context.Context, model *t5.Model, device *cpu.Device, dir string, opts Options) error {
+func (m *Model) loadWeights(ctx context.Context, model *t5.Model, config config, device *cpu.Device, dir string, opts Options) error {
 	source, err := checkpoint.Open(dir)
 	if err != nil {
 		return err
@@ -109,7 +109,7 @@ func (m *Model) loadWeights(ctx context.Context, model *t5.Model, device *cpu.De
 	if !opts.Exact {
 		p := newPack(dir, weights, source, device)
 		m.resources = append(m.resources, p)
-		if err := p.load(ctx, opts.Progress); err != nil {
+		if err := p.load(ctx, config.needsFineInputs(), opts.Progress); err != nil {
 			return err
 		}
 	}

@@ -36,20 +36,20 @@ func newPack(dir string, weights []weight, source *checkpoint.Checkpoint, device
 }
 
 // load gives each of the pack's weights its value.
-func (p *pack) load(ctx context.Context, progress hub.Progress) error {
+func (p *pack) load(ctx context.Context, fine bool, progress hub.Progress) error {
 	data, err := p.bytes(ctx, progress)
 	if err != nil {
 		return err
 	}
 	for _, w := range p.weights {
-		var exact []float32
+		how := cpu.Packing{Fine: fine}
 		if w.Use == nn.Logits {
-			if exact, err = w.read(p.source); err != nil {
+			if how.Exact, err = w.read(p.source); err != nil {
 				return err
 			}
 		}
 		rows, cols := w.Dims()
-		w.Value = p.device.Packed(data, exact, rows, cols)
+		w.Value = p.device.Packed(data, rows, cols, how)
 		data = data[cpu.PackedSize(rows, cols):]
 	}
 	return nil

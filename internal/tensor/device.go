@@ -20,6 +20,10 @@ type Device interface {
 	// NewCache returns an empty cache for one attention layer.
 	NewCache() Cache
 
+	// FreeRows is how many rows a Linear takes in about the time of one, which
+	// goes on reading the weights.
+	FreeRows() int
+
 	Embed(y, table *Tensor, ids []int32)
 	EmbedGrad(y, table *Tensor, ids []int32)
 

@@ -30,6 +30,11 @@ func (d *Device) Close() error {
 	return nil
 }
 
+// FreeRows implements [tensor.Device].
+func (d *Device) FreeRows() int {
+	return d.kernels.FreeRows
+}
+
 // dense is the Data of every tensor but a packed weight.
 type dense struct {
 	values []float32 // row-major
@@ -37,6 +42,7 @@ type dense struct {
 	// codes is the 8-bit form of values. The first product with a packed weight
 	// makes it, and later ones share it.
 	codes  kernel.Codes
+	terms  int       // rows of codes for each row
 	memory []float32 // that codes lies in
 
 	// origin is set on a product of codes whose elements can be had exactly.

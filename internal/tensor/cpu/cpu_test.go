@@ -2,6 +2,7 @@ package cpu_test
 
 import (
 	"cmp"
+	"hash/crc32"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -62,8 +63,8 @@ func (t trial) rows(m matrix, first, n int) *tensor.Tensor {
 	return t.device.Upload(m.values[first*m.Cols:], n, m.Cols)
 }
 
-func (t trial) pack(w matrix, exact []float32) *tensor.Tensor {
-	return t.device.Packed(t.device.Pack(nil, w.values, w.Rows, w.Cols), exact, w.Rows, w.Cols)
+func (t trial) pack(w matrix, how cpu.Packing) *tensor.Tensor {
+	return t.device.Packed(t.device.Pack(nil, w.values, w.Rows, w.Cols), w.Rows, w.Cols, how)
 }
 
 func (t trial) near(got float32, want, tolerance float64) {
@@ -89,7 +90,7 @@ func TestLinearIsRightAndIgnoresOtherRows(t *testing.T) {
 		x, w, plus := t.matrix(rows, in), t.matrix(out, in), t.matrix(rows, out)
 		weight, tolerance := w.Tensor, 1e-4
 		if rapid.Bool().Draw(t.T, "packed") {
-			weight, tolerance = t.pack(w, nil), 0.1
+			weight, tolerance = t.pack(w, cpu.Packing{Fine: rapid.Bool().Draw(t.T, "fine")}), 0.1
 		}
 
 		y := t.read(t.pass.Linear(x.Tensor, weight, tensor.Ending{Activation: tensor.ReLU, Plus: plus.Tensor}))
@@ -182,8 +183,23 @@ func TestPredictRescoresPackedLogitsExactly(t *testing.T) {
 		predict := func(weight *tensor.Tensor) tensor.Prediction {
 			return t.pass.Predict(t.pass.Linear(x.Tensor, weight, tensor.Ending{}), []tensor.Query{query, query})[1]
 		}
-		got, want := predict(t.pack(w, w.values)), predict(w.Tensor)
+		got, want := predict(t.pack(w, cpu.Packing{Exact: w.values})), predict(w.Tensor)
 		t.near(got.Top[0].Value, float64(want.Top[0].Value), 1e-4)
 		t.near(got.Tokens[0].Value, float64(want.Tokens[0].Value), 1e-4)
 	})
+}
+
+// A stored pack from another format would pass its checksum and give nonsense.
+func TestPackVersionFollowsTheFormat(t *testing.T) {
+	const rows, cols = 70, 300
+	weight := make([]float32, rows*cols)
+	for i := range weight {
+		weight[i] = float32(i*i%1009) - 500
+	}
+	for _, kernels := range kernel.Available() {
+		d := cpu.New(kernels, 1)
+		if sum := crc32.ChecksumIEEE(d.Pack(nil, weight, rows, cols)); cpu.PackVersion != 2 || sum != 0x74b614a3 {
+			t.Errorf("%s: version %d has checksum %#x; the two must change together", kernels.Name, cpu.PackVersion, sum)
+		}
+	}
 }

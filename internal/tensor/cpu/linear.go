@@ -36,15 +36,12 @@ func (d *Device) LinearGrad(y, x, weight *tensor.Tensor) {
 
 // multiplyBlock computes one block of c = left·right.
 func (w *worker) multiplyBlock(c, left, right kernel.View, b block, depth int, add bool) {
-	w.multiply(c.From(b.row, b.col), left.From(b.row, 0), right.From(0, b.col), shape{b.rows, b.cols, depth}, add)
+	w.multiply(b.of(c), left.From(b.row, 0), right.From(0, b.col), shape{b.rows, b.cols, depth}, add)
 }
 
 // endBlock applies an ending to one block of y, in place.
 func (w *worker) endBlock(y *tensor.Tensor, end tensor.Ending, b block) {
-	if end != (tensor.Ending{}) {
-		at := func(t *tensor.Tensor) kernel.View { return view(t).From(b.row, b.col) }
-		w.End(at(y), at(end.Times), at(end.Plus), b.rows, b.cols, end.Activation)
-	}
+	w.End(b.of(view(y)), b.of(view(end.Times)), b.of(view(end.Plus)), b.rows, b.cols, end.Activation)
 }
 
 // End implements [tensor.Device].

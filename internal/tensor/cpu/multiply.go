@@ -62,27 +62,15 @@ func (w *worker) setColumns(dst kernel.Strips, first int, b kernel.View, depth, 
 func (w *worker) multiplyStrips(c, a kernel.View, b kernel.Strips, s shape, add bool) {
 	for j := 0; j < s.cols; j += kernel.PanelWidth {
 		cols := min(kernel.PanelWidth, s.cols-j)
-		panel, width := b.From(j/kernel.StripWidth), inStrips(cols)
-		w.eachTile(c.From(0, j), s.rows, cols, width, func(tile kernel.View, i, rows int) {
-			w.MulTile(tile, a.From(i, 0), panel, rows, width/kernel.StripWidth, s.depth, add)
-		})
-	}
-}
-
-// eachTile has compute fill c, a few rows from row i at a time. If compute
-// writes a greater width than c has, it works on a copy.
-func (w *worker) eachTile(c kernel.View, rows, cols, width int, compute func(tile kernel.View, i, rows int)) {
-	for i, n := 0, 0; i < rows; i += n {
-		// Even tiles avoid a last one of a row or two, which would run slowly.
-		n = ceilDiv(rows-i, ceilDiv(rows-i, kernel.TileRows))
-		if width == cols {
-			compute(c.From(i, 0), i, n)
+		out, panel, strips := c.From(0, j), b.From(j/kernel.StripWidth), ceilDiv(cols, kernel.StripWidth)
+		if cols%kernel.StripWidth == 0 {
+			w.MulFloats(out, a, panel, s.rows, strips, s.depth, add)
 			continue
 		}
-		wide := kernel.Rows(w.tile.sized(n*width), width)
-		copyRows(wide, c.From(i, 0), n, cols)
-		compute(wide, i, n)
-		copyRows(c.From(i, 0), wide, n, cols)
+		wide := kernel.Rows(w.tile.sized(s.rows*kernel.PanelWidth), kernel.PanelWidth)
+		copyRows(wide, out, s.rows, cols)
+		w.MulFloats(wide, a, panel, s.rows, strips, s.depth, add)
+		copyRows(out, wide, s.rows, cols)
 	}
 }
 
@@ -96,6 +84,11 @@ func copyRows(dst, src kernel.View, rows, cols int) {
 type block struct {
 	row, col   int
 	rows, cols int
+}
+
+// of returns the block's part of a matrix.
+func (b block) of(v kernel.View) kernel.View {
+	return v.From(b.row, b.col)
 }
 
 // eachBlock spreads a matrix over the team in blocks of at most maxRows rows.

@@ -1,6 +1,7 @@
 package cpu
 
 import (
+	"cmp"
 	"slices"
 	"unsafe"
 
@@ -10,11 +11,12 @@ import (
 
 // PackVersion changes whenever the bytes that [Device.Pack] writes do, so that
 // stored ones are made again. Every instruction set reads the same bytes.
-const PackVersion = 1
+const PackVersion = 2
 
 // packed is the Data of a weight stored as panels of 8-bit codes.
 type packed struct {
 	panels []byte
+	terms  int         // rows of codes for each row of the input
 	exact  kernel.View // optional
 }
 
@@ -33,20 +35,32 @@ func (d *Device) Pack(dst []byte, weight []float32, rows, cols int) []byte {
 		clear(panel)
 		codes := codesIn(w.tile.sized(codesSize(1, width)), 1, width)
 		for j := range min(kernel.PanelWidth, rows-p*kernel.PanelWidth) {
-			w.Encode(codes, weight[(p*kernel.PanelWidth+j)*cols:][:cols], w.line.sized(width))
+			w.Encode(codes, 1, weight[(p*kernel.PanelWidth+j)*cols:][:cols], w.line.sized(width))
 			kernel.SetColumn(panel, j, codes)
 		}
 	})
 	return dst
 }
 
+// Packing says how products with a packed weight round their input.
+type Packing struct {
+	// Fine gives the input 16 bits rather than 8. That takes twice the arithmetic,
+	// and reads no more weights.
+	Fine bool
+
+	// Exact is optional: the weight before rounding, which [Device.Predict] then
+	// uses for the few logits that matter. Only those rows of it are read.
+	Exact []float32
+}
+
 // Packed returns the weight that [Device.Pack] wrote, sharing its bytes. It
 // serves only as the matrix of a Linear, and has no gradient.
-//
-// exact is optional: the weight before rounding, which [Device.Predict] then
-// uses for the few logits that matter. Only those rows of it are read.
-func (*Device) Packed(panels []byte, exact []float32, rows, cols int) *tensor.Tensor {
-	return &tensor.Tensor{Rows: rows, Cols: cols, Data: &packed{panels[:PackedSize(rows, cols)], kernel.Rows(exact, cols)}}
+func (*Device) Packed(panels []byte, rows, cols int, how Packing) *tensor.Tensor {
+	weight := &packed{panels: panels[:PackedSize(rows, cols)], terms: 1, exact: kernel.Rows(how.Exact, cols)}
+	if how.Fine {
+		weight.terms = 2
+	}
+	return &tensor.Tensor{Rows: rows, Cols: cols, Data: weight}
 }
 
 // product is the two sides of x·weightᵀ.
@@ -60,43 +74,58 @@ type product struct {
 const packedRows = 192
 
 func (d *Device) linearPacked(y, x *tensor.Tensor, weight *packed, end tensor.Ending) {
-	codes := d.encode(x)
+	codes := d.encode(x, weight.terms)
 	size := kernel.PanelBytes(codes.Row)
-	d.team.eachBlock(y.Rows, y.Cols, packedRows, func(w *worker, b block) {
+	out, times, plus := view(y), view(end.Times), view(end.Plus)
+	beside := view(cmp.Or(end.Times, end.Plus))
+	d.team.eachBlock(y.Rows, y.Cols, packedRows/weight.terms, func(w *worker, b block) {
 		panel := weight.panels[b.col/kernel.PanelWidth*size:][:size]
-		fetch, stride := prefetchPlan(b.rows, size)
-		w.eachTile(view(y).From(b.row, b.col), b.rows, b.cols, kernel.PanelWidth, func(tile kernel.View, i, rows int) {
-			w.MulCodes(tile, codes.From(b.row+i), panel, rows, fetch)
-			fetch.From += stride
-		})
-		w.endBlock(y, end, b)
+		fetch := prefetchPlan(b.rows*weight.terms, size)
+		if weight.terms == 1 && b.cols == kernel.PanelWidth {
+			fetch.Beside = b.of(beside)
+			w.MulCodes(b.of(out), codes.From(b.row), panel, b.rows, fetch)
+		} else {
+			terms := kernel.Rows(w.tile.sized(b.rows*weight.terms*kernel.PanelWidth), kernel.PanelWidth)
+			w.MulCodes(terms, codes.From(b.row*weight.terms), panel, b.rows*weight.terms, fetch)
+			w.addTerms(b.of(out), terms, weight.terms, b)
+		}
+		w.End(b.of(out), b.of(times), b.of(plus), b.rows, b.cols, end.Activation)
 	})
 	if weight.exact.Data != nil && end == (tensor.Ending{}) {
 		y.Data.(*dense).origin = &product{x, weight.exact}
 	}
 }
 
-// prefetchPlan keeps memory busy while tiles compute. A lone tile reads a little
-// ahead of itself. Several tiles each fetch a part of the next panel, a stride
-// further on than the last.
-func prefetchPlan(rows, panelSize int) (first kernel.Prefetch, stride int) {
-	const line, lead = 64, 4096
-	tiles := ceilDiv(rows, kernel.TileRows)
-	if tiles == 1 {
-		return kernel.Prefetch{From: lead, Step: line}, 0
+// addTerms sets each row of a block to the sum of n consecutive rows of terms.
+func (w *worker) addTerms(dst, terms kernel.View, n int, b block) {
+	term := func(i int) kernel.View { return kernel.Rows(terms.From(i, 0).Data, n*terms.Row) }
+	copyRows(dst, term(0), b.rows, b.cols)
+	for i := 1; i < n; i++ {
+		w.End(dst, kernel.View{}, term(i), b.rows, b.cols, tensor.Identity)
 	}
-	return kernel.Prefetch{From: panelSize, Step: ceilDiv(line, tiles)}, panelSize / tiles
 }
 
-// encode returns the codes of x.
-func (d *Device) encode(x *tensor.Tensor) kernel.Codes {
+// prefetchPlan keeps memory busy while tiles compute. A lone tile reads a little
+// ahead of itself. Several tiles share the fetching of the next panel.
+func prefetchPlan(rows, panelSize int) kernel.Prefetch {
+	const line, lead = 64, 8192
+	tiles := ceilDiv(rows, kernel.TileRows)
+	if tiles == 1 {
+		return kernel.Prefetch{From: lead, Step: line}
+	}
+	return kernel.Prefetch{From: panelSize, Step: ceilDiv(line, tiles)}
+}
+
+// encode returns the codes of x, with so many terms for each row.
+func (d *Device) encode(x *tensor.Tensor, terms int) kernel.Codes {
 	data := x.Data.(*dense)
-	if data.codes.Row == 0 {
+	if data.terms != terms {
 		width := kernel.CodeWidth(x.Cols)
-		data.memory = d.arena.take(codesSize(x.Rows, width))
-		data.codes = codesIn(data.memory, x.Rows, width)
+		d.arena.give(data.memory)
+		data.memory = d.arena.take(codesSize(terms*x.Rows, width))
+		data.codes, data.terms = codesIn(data.memory, terms*x.Rows, width), terms
 		d.team.eachRow(x.Rows, x.Cols, func(w *worker, i int) {
-			w.Encode(data.codes.From(i), row(x, i), w.line.sized(width))
+			w.Encode(data.codes.From(terms*i), terms, row(x, i), w.line.sized(width))
 		})
 	}
 	return data.codes

@@ -10,15 +10,15 @@ func assembled() []*Set {
 	var sets []*Set
 	if cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512VL && cpu.X86.HasAVX512VNNI {
 		sets = append(sets, &Set{
-			Name:    "avx512",
-			mulTile: mulTileAVX512, mulCodes: mulCodesAVX512, transpose: transposeAVX512, rotate: rotateAVX512, quantize: quantizeAVX512,
+			Name: "avx512", FreeRows: 6,
+			mulFloats: mulFloatsAVX512, mulCodes: mulCodesAVX512, transpose: transposeAVX512, rotate: rotateAVX512, quantize: quantizeAVX512,
 			dot: dotAVX512, scale: scaleAVX512, softmax: softmaxAVX512, end: endAVX512, skipUpTo: skipUpToAVX512,
 		})
 	}
 	if cpu.X86.HasAVX2 && cpu.X86.HasFMA {
 		sets = append(sets, &Set{
-			Name:    "avx2",
-			mulTile: mulTileAVX2, mulCodes: mulCodesAVX2, transpose: transposeAVX2, rotate: rotateAVX2, quantize: quantizeAVX2,
+			Name: "avx2", FreeRows: 3,
+			mulFloats: mulFloatsAVX2, mulCodes: mulCodesAVX2, transpose: transposeAVX2, rotate: rotateAVX2, quantize: quantizeAVX2,
 			dot: dotAVX2, scale: scaleAVX2, softmax: softmaxAVX2, end: endAVX2, skipUpTo: skipUpToAVX2,
 		})
 	}
@@ -27,7 +27,7 @@ func assembled() []*Set {
 
 // These check nothing. Lengths must be whole vectors, and never zero.
 
-func mulTileAVX512(c, a View, b Strips, rows, strips, depth int, add bool)
+func mulFloatsAVX512(c, a View, b Strips, rows, strips, depth int, add bool)
 func mulCodesAVX512(c View, a Codes, panel []byte, rows int, fetch Prefetch)
 func transposeAVX512(strip, src []float32, stride, depth int)
 func rotateAVX512(dst, src []float32, signs *[BlockWidth]float32) float32
@@ -38,7 +38,7 @@ func softmaxAVX512(x []float32) (peak, sum float32)
 func endAVX512(y, times, plus View, rows, cols int, activation tensor.Activation)
 func skipUpToAVX512(x []float32, limit float32) int
 
-func mulTileAVX2(c, a View, b Strips, rows, strips, depth int, add bool)
+func mulFloatsAVX2(c, a View, b Strips, rows, strips, depth int, add bool)
 func mulCodesAVX2(c View, a Codes, panel []byte, rows int, fetch Prefetch)
 func transposeAVX2(strip, src []float32, stride, depth int)
 func rotateAVX2(dst, src []float32, signs *[BlockWidth]float32) float32

@@ -2,16 +2,375 @@
 
 #include "textflag.h"
 
-// func mulTileAVX2(c struct{Data []float32; Row int; Col int}, a struct{Data []float32; Row int; Col int}, b struct{Data []float32; Row int; Strip int}, rows int, strips int, depth int, add bool)
+// func mulFloatsAVX2(c struct{Data []float32; Row int; Col int}, a struct{Data []float32; Row int; Col int}, b struct{Data []float32; Row int; Strip int}, rows int, strips int, depth int, add bool)
 // Requires: AVX, FMA3
-TEXT ·mulTileAVX2(SB), NOSPLIT, $0-145
-	CMPQ rows+120(FP), $0x06
-	JNE  skip1
+TEXT ·mulFloatsAVX2(SB), NOSPLIT, $0-145
+tile1:
+	CMPQ rows+120(FP), $0x01
+	JNE  skip3
 	MOVQ c_Data_base+0(FP), AX
 	MOVQ b_Data_base+80(FP), CX
 	MOVQ strips+128(FP), DX
 
-loop2:
+loop4:
+	MOVQ    AX, BX
+	MOVQ    CX, SI
+	MOVQ    c_Row+24(FP), DI
+	SHLQ    $0x02, DI
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	MOVBQZX add+144(FP), DI
+	CMPQ    DI, $0x00
+	JE      skip5
+	VMOVUPS (BX), Y0
+	VMOVUPS 32(BX), Y1
+
+skip5:
+	MOVQ a_Data_base+40(FP), DI
+	MOVQ a_Row+64(FP), R8
+	SHLQ $0x02, R8
+	MOVQ b_Strip+112(FP), R8
+	SHLQ $0x02, R8
+	MOVQ a_Col+72(FP), R8
+	SHLQ $0x02, R8
+	MOVQ b_Row+104(FP), R9
+	SHLQ $0x02, R9
+	MOVQ depth+136(FP), R10
+
+loop6:
+	VMOVUPS      (SI), Y2
+	VMOVUPS      32(SI), Y3
+	VBROADCASTSS (DI), Y4
+	VFMADD231PS  Y2, Y4, Y0
+	VFMADD231PS  Y3, Y4, Y1
+	ADDQ         R8, DI
+	ADDQ         R9, SI
+	DECQ         R10
+	JNZ          loop6
+	VMOVUPS      Y0, (BX)
+	VMOVUPS      Y1, 32(BX)
+	ADDQ         $0x40, AX
+	MOVQ         b_Strip+112(FP), BX
+	SHLQ         $0x02, BX
+	ADDQ         BX, CX
+	DECQ         DX
+	JNZ          loop4
+	JMP          done2
+
+skip3:
+	CMPQ rows+120(FP), $0x02
+	JNE  skip7
+	MOVQ c_Data_base+0(FP), AX
+	MOVQ b_Data_base+80(FP), CX
+	MOVQ strips+128(FP), DX
+
+loop8:
+	MOVQ    AX, BX
+	MOVQ    CX, SI
+	MOVQ    c_Row+24(FP), DI
+	SHLQ    $0x02, DI
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	MOVBQZX add+144(FP), R8
+	CMPQ    R8, $0x00
+	JE      skip9
+	VMOVUPS (BX), Y0
+	VMOVUPS 32(BX), Y1
+	VMOVUPS (BX)(DI*1), Y2
+	VMOVUPS 32(BX)(DI*1), Y3
+
+skip9:
+	MOVQ a_Data_base+40(FP), R8
+	MOVQ a_Row+64(FP), R9
+	SHLQ $0x02, R9
+	MOVQ b_Strip+112(FP), R10
+	SHLQ $0x02, R10
+	MOVQ a_Col+72(FP), R10
+	SHLQ $0x02, R10
+	MOVQ b_Row+104(FP), R11
+	SHLQ $0x02, R11
+	MOVQ depth+136(FP), R12
+
+loop10:
+	VMOVUPS      (SI), Y4
+	VMOVUPS      32(SI), Y5
+	VBROADCASTSS (R8), Y6
+	VFMADD231PS  Y4, Y6, Y0
+	VFMADD231PS  Y5, Y6, Y1
+	VBROADCASTSS (R8)(R9*1), Y6
+	VFMADD231PS  Y4, Y6, Y2
+	VFMADD231PS  Y5, Y6, Y3
+	ADDQ         R10, R8
+	ADDQ         R11, SI
+	DECQ         R12
+	JNZ          loop10
+	VMOVUPS      Y0, (BX)
+	VMOVUPS      Y1, 32(BX)
+	VMOVUPS      Y2, (BX)(DI*1)
+	VMOVUPS      Y3, 32(BX)(DI*1)
+	ADDQ         $0x40, AX
+	MOVQ         b_Strip+112(FP), BX
+	SHLQ         $0x02, BX
+	ADDQ         BX, CX
+	DECQ         DX
+	JNZ          loop8
+	JMP          done2
+
+skip7:
+	CMPQ rows+120(FP), $0x03
+	JNE  skip11
+	MOVQ c_Data_base+0(FP), AX
+	MOVQ b_Data_base+80(FP), CX
+	MOVQ strips+128(FP), DX
+
+loop12:
+	MOVQ    AX, BX
+	MOVQ    CX, SI
+	MOVQ    c_Row+24(FP), DI
+	SHLQ    $0x02, DI
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	MOVBQZX add+144(FP), R8
+	CMPQ    R8, $0x00
+	JE      skip13
+	VMOVUPS (BX), Y0
+	VMOVUPS 32(BX), Y1
+	VMOVUPS (BX)(DI*1), Y2
+	VMOVUPS 32(BX)(DI*1), Y3
+	VMOVUPS (BX)(DI*2), Y4
+	VMOVUPS 32(BX)(DI*2), Y5
+
+skip13:
+	MOVQ a_Data_base+40(FP), R8
+	MOVQ a_Row+64(FP), R9
+	SHLQ $0x02, R9
+	MOVQ b_Strip+112(FP), R10
+	SHLQ $0x02, R10
+	MOVQ a_Col+72(FP), R10
+	SHLQ $0x02, R10
+	MOVQ b_Row+104(FP), R11
+	SHLQ $0x02, R11
+	MOVQ depth+136(FP), R12
+
+loop14:
+	VMOVUPS      (SI), Y6
+	VMOVUPS      32(SI), Y7
+	VBROADCASTSS (R8), Y8
+	VFMADD231PS  Y6, Y8, Y0
+	VFMADD231PS  Y7, Y8, Y1
+	VBROADCASTSS (R8)(R9*1), Y8
+	VFMADD231PS  Y6, Y8, Y2
+	VFMADD231PS  Y7, Y8, Y3
+	VBROADCASTSS (R8)(R9*2), Y8
+	VFMADD231PS  Y6, Y8, Y4
+	VFMADD231PS  Y7, Y8, Y5
+	ADDQ         R10, R8
+	ADDQ         R11, SI
+	DECQ         R12
+	JNZ          loop14
+	VMOVUPS      Y0, (BX)
+	VMOVUPS      Y1, 32(BX)
+	VMOVUPS      Y2, (BX)(DI*1)
+	VMOVUPS      Y3, 32(BX)(DI*1)
+	VMOVUPS      Y4, (BX)(DI*2)
+	VMOVUPS      Y5, 32(BX)(DI*2)
+	ADDQ         $0x40, AX
+	MOVQ         b_Strip+112(FP), BX
+	SHLQ         $0x02, BX
+	ADDQ         BX, CX
+	DECQ         DX
+	JNZ          loop12
+	JMP          done2
+
+skip11:
+	CMPQ rows+120(FP), $0x04
+	JNE  skip15
+	MOVQ c_Data_base+0(FP), AX
+	MOVQ b_Data_base+80(FP), CX
+	MOVQ strips+128(FP), DX
+
+loop16:
+	MOVQ    AX, BX
+	MOVQ    CX, SI
+	MOVQ    c_Row+24(FP), DI
+	SHLQ    $0x02, DI
+	LEAQ    (BX)(DI*2), R8
+	ADDQ    DI, R8
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	MOVBQZX add+144(FP), R9
+	CMPQ    R9, $0x00
+	JE      skip17
+	VMOVUPS (BX), Y0
+	VMOVUPS 32(BX), Y1
+	VMOVUPS (BX)(DI*1), Y2
+	VMOVUPS 32(BX)(DI*1), Y3
+	VMOVUPS (BX)(DI*2), Y4
+	VMOVUPS 32(BX)(DI*2), Y5
+	VMOVUPS (R8), Y6
+	VMOVUPS 32(R8), Y7
+
+skip17:
+	MOVQ a_Data_base+40(FP), R9
+	MOVQ a_Row+64(FP), R10
+	SHLQ $0x02, R10
+	LEAQ (R9)(R10*2), R11
+	ADDQ R10, R11
+	MOVQ b_Strip+112(FP), R12
+	SHLQ $0x02, R12
+	MOVQ a_Col+72(FP), R12
+	SHLQ $0x02, R12
+	MOVQ b_Row+104(FP), R13
+	SHLQ $0x02, R13
+	MOVQ depth+136(FP), R14
+
+loop18:
+	VMOVUPS      (SI), Y8
+	VMOVUPS      32(SI), Y9
+	VBROADCASTSS (R9), Y10
+	VFMADD231PS  Y8, Y10, Y0
+	VFMADD231PS  Y9, Y10, Y1
+	VBROADCASTSS (R9)(R10*1), Y10
+	VFMADD231PS  Y8, Y10, Y2
+	VFMADD231PS  Y9, Y10, Y3
+	VBROADCASTSS (R9)(R10*2), Y10
+	VFMADD231PS  Y8, Y10, Y4
+	VFMADD231PS  Y9, Y10, Y5
+	VBROADCASTSS (R11), Y10
+	VFMADD231PS  Y8, Y10, Y6
+	VFMADD231PS  Y9, Y10, Y7
+	ADDQ         R12, R9
+	ADDQ         R12, R11
+	ADDQ         R13, SI
+	DECQ         R14
+	JNZ          loop18
+	VMOVUPS      Y0, (BX)
+	VMOVUPS      Y1, 32(BX)
+	VMOVUPS      Y2, (BX)(DI*1)
+	VMOVUPS      Y3, 32(BX)(DI*1)
+	VMOVUPS      Y4, (BX)(DI*2)
+	VMOVUPS      Y5, 32(BX)(DI*2)
+	VMOVUPS      Y6, (R8)
+	VMOVUPS      Y7, 32(R8)
+	ADDQ         $0x40, AX
+	MOVQ         b_Strip+112(FP), BX
+	SHLQ         $0x02, BX
+	ADDQ         BX, CX
+	DECQ         DX
+	JNZ          loop16
+	JMP          done2
+
+skip15:
+	CMPQ rows+120(FP), $0x05
+	JNE  skip19
+	MOVQ c_Data_base+0(FP), AX
+	MOVQ b_Data_base+80(FP), CX
+	MOVQ strips+128(FP), DX
+
+loop20:
+	MOVQ    AX, BX
+	MOVQ    CX, SI
+	MOVQ    c_Row+24(FP), DI
+	SHLQ    $0x02, DI
+	LEAQ    (BX)(DI*2), R8
+	ADDQ    DI, R8
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	MOVBQZX add+144(FP), R9
+	CMPQ    R9, $0x00
+	JE      skip21
+	VMOVUPS (BX), Y0
+	VMOVUPS 32(BX), Y1
+	VMOVUPS (BX)(DI*1), Y2
+	VMOVUPS 32(BX)(DI*1), Y3
+	VMOVUPS (BX)(DI*2), Y4
+	VMOVUPS 32(BX)(DI*2), Y5
+	VMOVUPS (R8), Y6
+	VMOVUPS 32(R8), Y7
+	VMOVUPS (R8)(DI*1), Y8
+	VMOVUPS 32(R8)(DI*1), Y9
+
+skip21:
+	MOVQ a_Data_base+40(FP), R9
+	MOVQ a_Row+64(FP), R10
+	SHLQ $0x02, R10
+	LEAQ (R9)(R10*2), R11
+	ADDQ R10, R11
+	MOVQ b_Strip+112(FP), R12
+	SHLQ $0x02, R12
+	MOVQ a_Col+72(FP), R12
+	SHLQ $0x02, R12
+	MOVQ b_Row+104(FP), R13
+	SHLQ $0x02, R13
+	MOVQ depth+136(FP), R14
+
+loop22:
+	VMOVUPS      (SI), Y10
+	VMOVUPS      32(SI), Y11
+	VBROADCASTSS (R9), Y12
+	VFMADD231PS  Y10, Y12, Y0
+	VFMADD231PS  Y11, Y12, Y1
+	VBROADCASTSS (R9)(R10*1), Y12
+	VFMADD231PS  Y10, Y12, Y2
+	VFMADD231PS  Y11, Y12, Y3
+	VBROADCASTSS (R9)(R10*2), Y12
+	VFMADD231PS  Y10, Y12, Y4
+	VFMADD231PS  Y11, Y12, Y5
+	VBROADCASTSS (R11), Y12
+	VFMADD231PS  Y10, Y12, Y6
+	VFMADD231PS  Y11, Y12, Y7
+	VBROADCASTSS (R11)(R10*1), Y12
+	VFMADD231PS  Y10, Y12, Y8
+	VFMADD231PS  Y11, Y12, Y9
+	ADDQ         R12, R9
+	ADDQ         R12, R11
+	ADDQ         R13, SI
+	DECQ         R14
+	JNZ          loop22
+	VMOVUPS      Y0, (BX)
+	VMOVUPS      Y1, 32(BX)
+	VMOVUPS      Y2, (BX)(DI*1)
+	VMOVUPS      Y3, 32(BX)(DI*1)
+	VMOVUPS      Y4, (BX)(DI*2)
+	VMOVUPS      Y5, 32(BX)(DI*2)
+	VMOVUPS      Y6, (R8)
+	VMOVUPS      Y7, 32(R8)
+	VMOVUPS      Y8, (R8)(DI*1)
+	VMOVUPS      Y9, 32(R8)(DI*1)
+	ADDQ         $0x40, AX
+	MOVQ         b_Strip+112(FP), BX
+	SHLQ         $0x02, BX
+	ADDQ         BX, CX
+	DECQ         DX
+	JNZ          loop20
+	JMP          done2
+
+skip19:
+	MOVQ c_Data_base+0(FP), AX
+	MOVQ b_Data_base+80(FP), CX
+	MOVQ strips+128(FP), DX
+
+loop23:
 	MOVQ    AX, BX
 	MOVQ    CX, SI
 	MOVQ    c_Row+24(FP), DI
@@ -32,7 +391,7 @@ loop2:
 	VXORPS  Y11, Y11, Y11
 	MOVBQZX add+144(FP), R9
 	CMPQ    R9, $0x00
-	JE      skip3
+	JE      skip24
 	VMOVUPS (BX), Y0
 	VMOVUPS 32(BX), Y1
 	VMOVUPS (BX)(DI*1), Y2
@@ -46,7 +405,7 @@ loop2:
 	VMOVUPS (R8)(DI*2), Y10
 	VMOVUPS 32(R8)(DI*2), Y11
 
-skip3:
+skip24:
 	MOVQ a_Data_base+40(FP), R9
 	MOVQ a_Row+64(FP), R10
 	SHLQ $0x02, R10
@@ -60,7 +419,7 @@ skip3:
 	SHLQ $0x02, R13
 	MOVQ depth+136(FP), R14
 
-loop4:
+loop25:
 	VMOVUPS      (SI), Y12
 	VMOVUPS      32(SI), Y13
 	VBROADCASTSS (R9), Y14
@@ -85,7 +444,7 @@ loop4:
 	ADDQ         R12, R11
 	ADDQ         R13, SI
 	DECQ         R14
-	JNZ          loop4
+	JNZ          loop25
 	VMOVUPS      Y0, (BX)
 	VMOVUPS      Y1, 32(BX)
 	VMOVUPS      Y2, (BX)(DI*1)
@@ -103,384 +462,51 @@ loop4:
 	SHLQ         $0x02, BX
 	ADDQ         BX, CX
 	DECQ         DX
-	JNZ          loop2
-	VZEROUPPER
-	RET
-
-skip1:
-	CMPQ rows+120(FP), $0x05
-	JNE  skip5
-	MOVQ c_Data_base+0(FP), AX
-	MOVQ b_Data_base+80(FP), CX
-	MOVQ strips+128(FP), DX
-
-loop6:
-	MOVQ    AX, BX
-	MOVQ    CX, SI
-	MOVQ    c_Row+24(FP), DI
-	SHLQ    $0x02, DI
-	LEAQ    (BX)(DI*2), R8
-	ADDQ    DI, R8
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	VXORPS  Y6, Y6, Y6
-	VXORPS  Y7, Y7, Y7
-	VXORPS  Y8, Y8, Y8
-	VXORPS  Y9, Y9, Y9
-	MOVBQZX add+144(FP), R9
-	CMPQ    R9, $0x00
-	JE      skip7
-	VMOVUPS (BX), Y0
-	VMOVUPS 32(BX), Y1
-	VMOVUPS (BX)(DI*1), Y2
-	VMOVUPS 32(BX)(DI*1), Y3
-	VMOVUPS (BX)(DI*2), Y4
-	VMOVUPS 32(BX)(DI*2), Y5
-	VMOVUPS (R8), Y6
-	VMOVUPS 32(R8), Y7
-	VMOVUPS (R8)(DI*1), Y8
-	VMOVUPS 32(R8)(DI*1), Y9
-
-skip7:
-	MOVQ a_Data_base+40(FP), R9
-	MOVQ a_Row+64(FP), R10
-	SHLQ $0x02, R10
-	LEAQ (R9)(R10*2), R11
-	ADDQ R10, R11
-	MOVQ b_Strip+112(FP), R12
-	SHLQ $0x02, R12
-	MOVQ a_Col+72(FP), R12
-	SHLQ $0x02, R12
-	MOVQ b_Row+104(FP), R13
-	SHLQ $0x02, R13
-	MOVQ depth+136(FP), R14
-
-loop8:
-	VMOVUPS      (SI), Y10
-	VMOVUPS      32(SI), Y11
-	VBROADCASTSS (R9), Y12
-	VFMADD231PS  Y10, Y12, Y0
-	VFMADD231PS  Y11, Y12, Y1
-	VBROADCASTSS (R9)(R10*1), Y12
-	VFMADD231PS  Y10, Y12, Y2
-	VFMADD231PS  Y11, Y12, Y3
-	VBROADCASTSS (R9)(R10*2), Y12
-	VFMADD231PS  Y10, Y12, Y4
-	VFMADD231PS  Y11, Y12, Y5
-	VBROADCASTSS (R11), Y12
-	VFMADD231PS  Y10, Y12, Y6
-	VFMADD231PS  Y11, Y12, Y7
-	VBROADCASTSS (R11)(R10*1), Y12
-	VFMADD231PS  Y10, Y12, Y8
-	VFMADD231PS  Y11, Y12, Y9
-	ADDQ         R12, R9
-	ADDQ         R12, R11
-	ADDQ         R13, SI
-	DECQ         R14
-	JNZ          loop8
-	VMOVUPS      Y0, (BX)
-	VMOVUPS      Y1, 32(BX)
-	VMOVUPS      Y2, (BX)(DI*1)
-	VMOVUPS      Y3, 32(BX)(DI*1)
-	VMOVUPS      Y4, (BX)(DI*2)
-	VMOVUPS      Y5, 32(BX)(DI*2)
-	VMOVUPS      Y6, (R8)
-	VMOVUPS      Y7, 32(R8)
-	VMOVUPS      Y8, (R8)(DI*1)
-	VMOVUPS      Y9, 32(R8)(DI*1)
-	ADDQ         $0x40, AX
-	MOVQ         b_Strip+112(FP), BX
-	SHLQ         $0x02, BX
-	ADDQ         BX, CX
-	DECQ         DX
-	JNZ          loop6
-	VZEROUPPER
-	RET
-
-skip5:
-	CMPQ rows+120(FP), $0x04
-	JNE  skip9
-	MOVQ c_Data_base+0(FP), AX
-	MOVQ b_Data_base+80(FP), CX
-	MOVQ strips+128(FP), DX
-
-loop10:
-	MOVQ    AX, BX
-	MOVQ    CX, SI
-	MOVQ    c_Row+24(FP), DI
-	SHLQ    $0x02, DI
-	LEAQ    (BX)(DI*2), R8
-	ADDQ    DI, R8
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	VXORPS  Y6, Y6, Y6
-	VXORPS  Y7, Y7, Y7
-	MOVBQZX add+144(FP), R9
-	CMPQ    R9, $0x00
-	JE      skip11
-	VMOVUPS (BX), Y0
-	VMOVUPS 32(BX), Y1
-	VMOVUPS (BX)(DI*1), Y2
-	VMOVUPS 32(BX)(DI*1), Y3
-	VMOVUPS (BX)(DI*2), Y4
-	VMOVUPS 32(BX)(DI*2), Y5
-	VMOVUPS (R8), Y6
-	VMOVUPS 32(R8), Y7
-
-skip11:
-	MOVQ a_Data_base+40(FP), R9
-	MOVQ a_Row+64(FP), R10
-	SHLQ $0x02, R10
-	LEAQ (R9)(R10*2), R11
-	ADDQ R10, R11
-	MOVQ b_Strip+112(FP), R12
-	SHLQ $0x02, R12
-	MOVQ a_Col+72(FP), R12
-	SHLQ $0x02, R12
-	MOVQ b_Row+104(FP), R13
-	SHLQ $0x02, R13
-	MOVQ depth+136(FP), R14
-
-loop12:
-	VMOVUPS      (SI), Y8
-	VMOVUPS      32(SI), Y9
-	VBROADCASTSS (R9), Y10
-	VFMADD231PS  Y8, Y10, Y0
-	VFMADD231PS  Y9, Y10, Y1
-	VBROADCASTSS (R9)(R10*1), Y10
-	VFMADD231PS  Y8, Y10, Y2
-	VFMADD231PS  Y9, Y10, Y3
-	VBROADCASTSS (R9)(R10*2), Y10
-	VFMADD231PS  Y8, Y10, Y4
-	VFMADD231PS  Y9, Y10, Y5
-	VBROADCASTSS (R11), Y10
-	VFMADD231PS  Y8, Y10, Y6
-	VFMADD231PS  Y9, Y10, Y7
-	ADDQ         R12, R9
-	ADDQ         R12, R11
-	ADDQ         R13, SI
-	DECQ         R14
-	JNZ          loop12
-	VMOVUPS      Y0, (BX)
-	VMOVUPS      Y1, 32(BX)
-	VMOVUPS      Y2, (BX)(DI*1)
-	VMOVUPS      Y3, 32(BX)(DI*1)
-	VMOVUPS      Y4, (BX)(DI*2)
-	VMOVUPS      Y5, 32(BX)(DI*2)
-	VMOVUPS      Y6, (R8)
-	VMOVUPS      Y7, 32(R8)
-	ADDQ         $0x40, AX
-	MOVQ         b_Strip+112(FP), BX
-	SHLQ         $0x02, BX
-	ADDQ         BX, CX
-	DECQ         DX
-	JNZ          loop10
-	VZEROUPPER
-	RET
-
-skip9:
-	CMPQ rows+120(FP), $0x03
-	JNE  skip13
-	MOVQ c_Data_base+0(FP), AX
-	MOVQ b_Data_base+80(FP), CX
-	MOVQ strips+128(FP), DX
-
-loop14:
-	MOVQ    AX, BX
-	MOVQ    CX, SI
-	MOVQ    c_Row+24(FP), DI
-	SHLQ    $0x02, DI
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	MOVBQZX add+144(FP), R8
-	CMPQ    R8, $0x00
-	JE      skip15
-	VMOVUPS (BX), Y0
-	VMOVUPS 32(BX), Y1
-	VMOVUPS (BX)(DI*1), Y2
-	VMOVUPS 32(BX)(DI*1), Y3
-	VMOVUPS (BX)(DI*2), Y4
-	VMOVUPS 32(BX)(DI*2), Y5
-
-skip15:
-	MOVQ a_Data_base+40(FP), R8
-	MOVQ a_Row+64(FP), R9
-	SHLQ $0x02, R9
-	MOVQ b_Strip+112(FP), R10
-	SHLQ $0x02, R10
-	MOVQ a_Col+72(FP), R10
-	SHLQ $0x02, R10
-	MOVQ b_Row+104(FP), R11
-	SHLQ $0x02, R11
-	MOVQ depth+136(FP), R12
-
-loop16:
-	VMOVUPS      (SI), Y6
-	VMOVUPS      32(SI), Y7
-	VBROADCASTSS (R8), Y8
-	VFMADD231PS  Y6, Y8, Y0
-	VFMADD231PS  Y7, Y8, Y1
-	VBROADCASTSS (R8)(R9*1), Y8
-	VFMADD231PS  Y6, Y8, Y2
-	VFMADD231PS  Y7, Y8, Y3
-	VBROADCASTSS (R8)(R9*2), Y8
-	VFMADD231PS  Y6, Y8, Y4
-	VFMADD231PS  Y7, Y8, Y5
-	ADDQ         R10, R8
-	ADDQ         R11, SI
-	DECQ         R12
-	JNZ          loop16
-	VMOVUPS      Y0, (BX)
-	VMOVUPS      Y1, 32(BX)
-	VMOVUPS      Y2, (BX)(DI*1)
-	VMOVUPS      Y3, 32(BX)(DI*1)
-	VMOVUPS      Y4, (BX)(DI*2)
-	VMOVUPS      Y5, 32(BX)(DI*2)
-	ADDQ         $0x40, AX
-	MOVQ         b_Strip+112(FP), BX
-	SHLQ         $0x02, BX
-	ADDQ         BX, CX
-	DECQ         DX
-	JNZ          loop14
-	VZEROUPPER
-	RET
-
-skip13:
-	CMPQ rows+120(FP), $0x02
-	JNE  skip17
-	MOVQ c_Data_base+0(FP), AX
-	MOVQ b_Data_base+80(FP), CX
-	MOVQ strips+128(FP), DX
-
-loop18:
-	MOVQ    AX, BX
-	MOVQ    CX, SI
-	MOVQ    c_Row+24(FP), DI
-	SHLQ    $0x02, DI
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	MOVBQZX add+144(FP), R8
-	CMPQ    R8, $0x00
-	JE      skip19
-	VMOVUPS (BX), Y0
-	VMOVUPS 32(BX), Y1
-	VMOVUPS (BX)(DI*1), Y2
-	VMOVUPS 32(BX)(DI*1), Y3
-
-skip19:
-	MOVQ a_Data_base+40(FP), R8
-	MOVQ a_Row+64(FP), R9
-	SHLQ $0x02, R9
-	MOVQ b_Strip+112(FP), R10
-	SHLQ $0x02, R10
-	MOVQ a_Col+72(FP), R10
-	SHLQ $0x02, R10
-	MOVQ b_Row+104(FP), R11
-	SHLQ $0x02, R11
-	MOVQ depth+136(FP), R12
-
-loop20:
-	VMOVUPS      (SI), Y4
-	VMOVUPS      32(SI), Y5
-	VBROADCASTSS (R8), Y6
-	VFMADD231PS  Y4, Y6, Y0
-	VFMADD231PS  Y5, Y6, Y1
-	VBROADCASTSS (R8)(R9*1), Y6
-	VFMADD231PS  Y4, Y6, Y2
-	VFMADD231PS  Y5, Y6, Y3
-	ADDQ         R10, R8
-	ADDQ         R11, SI
-	DECQ         R12
-	JNZ          loop20
-	VMOVUPS      Y0, (BX)
-	VMOVUPS      Y1, 32(BX)
-	VMOVUPS      Y2, (BX)(DI*1)
-	VMOVUPS      Y3, 32(BX)(DI*1)
-	ADDQ         $0x40, AX
-	MOVQ         b_Strip+112(FP), BX
-	SHLQ         $0x02, BX
-	ADDQ         BX, CX
-	DECQ         DX
-	JNZ          loop18
-	VZEROUPPER
-	RET
-
-skip17:
-	MOVQ c_Data_base+0(FP), AX
-	MOVQ b_Data_base+80(FP), CX
-	MOVQ strips+128(FP), DX
-
-loop21:
-	MOVQ    AX, BX
-	MOVQ    CX, SI
-	MOVQ    c_Row+24(FP), DI
-	SHLQ    $0x02, DI
-	VXORPS  Y0, Y0, Y0
-	VXORPS  Y1, Y1, Y1
-	MOVBQZX add+144(FP), DI
-	CMPQ    DI, $0x00
-	JE      skip22
-	VMOVUPS (BX), Y0
-	VMOVUPS 32(BX), Y1
-
-skip22:
-	MOVQ a_Data_base+40(FP), DI
-	MOVQ a_Row+64(FP), R8
-	SHLQ $0x02, R8
-	MOVQ b_Strip+112(FP), R8
-	SHLQ $0x02, R8
-	MOVQ a_Col+72(FP), R8
-	SHLQ $0x02, R8
-	MOVQ b_Row+104(FP), R9
-	SHLQ $0x02, R9
-	MOVQ depth+136(FP), R10
-
-loop23:
-	VMOVUPS      (SI), Y2
-	VMOVUPS      32(SI), Y3
-	VBROADCASTSS (DI), Y4
-	VFMADD231PS  Y2, Y4, Y0
-	VFMADD231PS  Y3, Y4, Y1
-	ADDQ         R8, DI
-	ADDQ         R9, SI
-	DECQ         R10
 	JNZ          loop23
-	VMOVUPS      Y0, (BX)
-	VMOVUPS      Y1, 32(BX)
-	ADDQ         $0x40, AX
-	MOVQ         b_Strip+112(FP), BX
-	SHLQ         $0x02, BX
-	ADDQ         BX, CX
-	DECQ         DX
-	JNZ          loop21
+	MOVQ         c_Row+24(FP), AX
+	SHLQ         $0x02, AX
+	IMUL3Q       $0x06, AX, AX
+	ADDQ         AX, c_Data_base+0(FP)
+	MOVQ         a_Row+64(FP), AX
+	SHLQ         $0x02, AX
+	IMUL3Q       $0x06, AX, AX
+	ADDQ         AX, a_Data_base+40(FP)
+	SUBQ         $0x06, rows+120(FP)
+	JNZ          tile1
+
+done2:
 	VZEROUPPER
 	RET
 
-// func mulCodesAVX2(c struct{Data []float32; Row int; Col int}, a struct{Data []int8; Row int; Scales []float32; Sums []int32}, panel []byte, rows int, fetch struct{From int; Step int})
+// func mulCodesAVX2(c struct{Data []float32; Row int; Col int}, a struct{Data []int8; Row int; Scales []float32; Sums []int32}, panel []byte, rows int, fetch struct{From int; Step int; Beside struct{Data []float32; Row int; Col int}})
 // Requires: AVX, AVX2, MMX+
-TEXT ·mulCodesAVX2(SB), NOSPLIT, $0-168
-	CMPQ rows+144(FP), $0x06
-	JNE  skip1
+TEXT ·mulCodesAVX2(SB), NOSPLIT, $0-208
 	MOVQ panel_base+120(FP), AX
 	ADDQ fetch_From+152(FP), AX
-	XORQ CX, CX
-	MOVQ $0x00000004, DX
 
-loop2:
+tile1:
+	CMPQ       rows+144(FP), $0x01
+	JNE        skip3
+	MOVQ       c_Data_base+0(FP), CX
+	MOVQ       c_Row+24(FP), DX
+	SHLQ       $0x02, DX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 192(CX)
+	ADDQ       DX, CX
+	MOVQ       fetch_Beside_Data_base+168(FP), CX
+	MOVQ       fetch_Beside_Row+192(FP), DX
+	SHLQ       $0x02, DX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 192(CX)
+	ADDQ       DX, CX
+	XORQ       CX, CX
+	MOVQ       $0x00000001, DX
+
+loop4:
 	MOVQ  a_Sums_base+96(FP), BX
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
@@ -490,355 +516,24 @@ loop2:
 	VPXOR Y5, Y5, Y5
 	VPXOR Y6, Y6, Y6
 	VPXOR Y7, Y7, Y7
-	VPXOR Y8, Y8, Y8
-	VPXOR Y9, Y9, Y9
-	VPXOR Y10, Y10, Y10
-	VPXOR Y11, Y11, Y11
 	MOVQ  panel_base+120(FP), BX
 	ADDQ  CX, BX
 	MOVQ  BX, SI
 	MOVQ  a_Data_base+40(FP), DI
 	MOVQ  a_Row+64(FP), R8
-	LEAQ  (DI)(R8*2), R9
-	ADDQ  R8, R9
-	MOVQ  fetch_Step+160(FP), R10
-	MOVQ  R8, R11
-	SHRQ  $0x02, R11
-
-loop3:
-	ADDQ         $0x00000100, SI
-	PREFETCHT1   (AX)
-	ADDQ         R10, AX
-	VMOVUPS      words_10001<>+0(SB), Y12
-	VMOVUPS      (SI), Y13
-	VPXOR        words_80808080<>+0(SB), Y13, Y13
-	VPABSB       Y13, Y14
-	VBROADCASTSS (DI), Y15
-	VPSIGNB      Y13, Y15, Y15
-	VPMADDUBSW   Y15, Y14, Y15
-	VPMADDWD     Y12, Y15, Y15
-	VPADDD       Y15, Y0, Y0
-	VBROADCASTSS (DI)(R8*1), Y15
-	VPSIGNB      Y13, Y15, Y15
-	VPMADDUBSW   Y15, Y14, Y15
-	VPMADDWD     Y12, Y15, Y15
-	VPADDD       Y15, Y2, Y2
-	VBROADCASTSS (DI)(R8*2), Y15
-	VPSIGNB      Y13, Y15, Y15
-	VPMADDUBSW   Y15, Y14, Y15
-	VPMADDWD     Y12, Y15, Y15
-	VPADDD       Y15, Y4, Y4
-	VBROADCASTSS (R9), Y15
-	VPSIGNB      Y13, Y15, Y15
-	VPMADDUBSW   Y15, Y14, Y15
-	VPMADDWD     Y12, Y15, Y15
-	VPADDD       Y15, Y6, Y6
-	VBROADCASTSS (R9)(R8*1), Y15
-	VPSIGNB      Y13, Y15, Y15
-	VPMADDUBSW   Y15, Y14, Y15
-	VPMADDWD     Y12, Y15, Y15
-	VPADDD       Y15, Y8, Y8
-	VBROADCASTSS (R9)(R8*2), Y15
-	VPSIGNB      Y13, Y15, Y15
-	VPMADDUBSW   Y15, Y14, Y15
-	VPMADDWD     Y12, Y15, Y15
-	VPADDD       Y15, Y10, Y10
-	VMOVUPS      32(SI), Y13
-	VPXOR        words_80808080<>+0(SB), Y13, Y13
-	VPABSB       Y13, Y14
-	VBROADCASTSS (DI), Y15
-	VPSIGNB      Y13, Y15, Y15
-	VPMADDUBSW   Y15, Y14, Y15
-	VPMADDWD     Y12, Y15, Y15
-	VPADDD       Y15, Y1, Y1
-	VBROADCASTSS (DI)(R8*1), Y15
-	VPSIGNB      Y13, Y15, Y15
-	VPMADDUBSW   Y15, Y14, Y15
-	VPMADDWD     Y12, Y15, Y15
-	VPADDD       Y15, Y3, Y3
-	VBROADCASTSS (DI)(R8*2), Y15
-	VPSIGNB      Y13, Y15, Y15
-	VPMADDUBSW   Y15, Y14, Y15
-	VPMADDWD     Y12, Y15, Y15
-	VPADDD       Y15, Y5, Y5
-	VBROADCASTSS (R9), Y15
-	VPSIGNB      Y13, Y15, Y15
-	VPMADDUBSW   Y15, Y14, Y15
-	VPMADDWD     Y12, Y15, Y15
-	VPADDD       Y15, Y7, Y7
-	VBROADCASTSS (R9)(R8*1), Y15
-	VPSIGNB      Y13, Y15, Y15
-	VPMADDUBSW   Y15, Y14, Y15
-	VPMADDWD     Y12, Y15, Y15
-	VPADDD       Y15, Y9, Y9
-	VBROADCASTSS (R9)(R8*2), Y15
-	VPSIGNB      Y13, Y15, Y15
-	VPMADDUBSW   Y15, Y14, Y15
-	VPMADDWD     Y12, Y15, Y15
-	VPADDD       Y15, Y11, Y11
-	ADDQ         $0x04, DI
-	ADDQ         $0x04, R9
-	DECQ         R11
-	JNZ          loop3
-	MOVQ         c_Data_base+0(FP), SI
-	MOVQ         c_Row+24(FP), DI
-	SHLQ         $0x02, DI
-	MOVQ         a_Scales_base+72(FP), R8
-	VBROADCASTSS (R8), Y12
-	VCVTDQ2PS    Y0, Y0
-	VMULPS       (BX), Y0, Y0
-	VMULPS       Y12, Y0, Y0
-	VMOVUPS      Y0, (SI)(CX*1)
-	VCVTDQ2PS    Y1, Y1
-	VMULPS       32(BX), Y1, Y1
-	VMULPS       Y12, Y1, Y1
-	VMOVUPS      Y1, 32(SI)(CX*1)
-	ADDQ         DI, SI
-	VBROADCASTSS 4(R8), Y0
-	VCVTDQ2PS    Y2, Y2
-	VMULPS       (BX), Y2, Y2
-	VMULPS       Y0, Y2, Y2
-	VMOVUPS      Y2, (SI)(CX*1)
-	VCVTDQ2PS    Y3, Y3
-	VMULPS       32(BX), Y3, Y3
-	VMULPS       Y0, Y3, Y3
-	VMOVUPS      Y3, 32(SI)(CX*1)
-	ADDQ         DI, SI
-	VBROADCASTSS 8(R8), Y0
-	VCVTDQ2PS    Y4, Y4
-	VMULPS       (BX), Y4, Y4
-	VMULPS       Y0, Y4, Y4
-	VMOVUPS      Y4, (SI)(CX*1)
-	VCVTDQ2PS    Y5, Y5
-	VMULPS       32(BX), Y5, Y5
-	VMULPS       Y0, Y5, Y5
-	VMOVUPS      Y5, 32(SI)(CX*1)
-	ADDQ         DI, SI
-	VBROADCASTSS 12(R8), Y0
-	VCVTDQ2PS    Y6, Y6
-	VMULPS       (BX), Y6, Y6
-	VMULPS       Y0, Y6, Y6
-	VMOVUPS      Y6, (SI)(CX*1)
-	VCVTDQ2PS    Y7, Y7
-	VMULPS       32(BX), Y7, Y7
-	VMULPS       Y0, Y7, Y7
-	VMOVUPS      Y7, 32(SI)(CX*1)
-	ADDQ         DI, SI
-	VBROADCASTSS 16(R8), Y0
-	VCVTDQ2PS    Y8, Y8
-	VMULPS       (BX), Y8, Y8
-	VMULPS       Y0, Y8, Y8
-	VMOVUPS      Y8, (SI)(CX*1)
-	VCVTDQ2PS    Y9, Y9
-	VMULPS       32(BX), Y9, Y9
-	VMULPS       Y0, Y9, Y9
-	VMOVUPS      Y9, 32(SI)(CX*1)
-	ADDQ         DI, SI
-	VBROADCASTSS 20(R8), Y0
-	VCVTDQ2PS    Y10, Y10
-	VMULPS       (BX), Y10, Y10
-	VMULPS       Y0, Y10, Y10
-	VMOVUPS      Y10, (SI)(CX*1)
-	VCVTDQ2PS    Y11, Y11
-	VMULPS       32(BX), Y11, Y11
-	VMULPS       Y0, Y11, Y11
-	VMOVUPS      Y11, 32(SI)(CX*1)
-	ADDQ         DI, SI
-	ADDQ         $0x00000040, CX
-	DECQ         DX
-	JNZ          loop2
-	VZEROUPPER
-	RET
-
-skip1:
-	CMPQ rows+144(FP), $0x05
-	JNE  skip4
-	MOVQ panel_base+120(FP), AX
-	ADDQ fetch_From+152(FP), AX
-	XORQ CX, CX
-	MOVQ $0x00000004, DX
+	MOVQ  fetch_Step+160(FP), R9
+	SHRQ  $0x02, R8
 
 loop5:
-	MOVQ  a_Sums_base+96(FP), BX
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
-	VPXOR Y3, Y3, Y3
-	VPXOR Y4, Y4, Y4
-	VPXOR Y5, Y5, Y5
-	VPXOR Y6, Y6, Y6
-	VPXOR Y7, Y7, Y7
-	VPXOR Y8, Y8, Y8
-	VPXOR Y9, Y9, Y9
-	MOVQ  panel_base+120(FP), BX
-	ADDQ  CX, BX
-	MOVQ  BX, SI
-	MOVQ  a_Data_base+40(FP), DI
-	MOVQ  a_Row+64(FP), R8
-	LEAQ  (DI)(R8*2), R9
-	ADDQ  R8, R9
-	MOVQ  fetch_Step+160(FP), R10
-	MOVQ  R8, R11
-	SHRQ  $0x02, R11
-
-loop6:
 	ADDQ         $0x00000100, SI
 	PREFETCHT1   (AX)
-	ADDQ         R10, AX
-	VMOVUPS      words_10001<>+0(SB), Y10
-	VMOVUPS      (SI), Y11
-	VPXOR        words_80808080<>+0(SB), Y11, Y11
-	VPABSB       Y11, Y12
-	VBROADCASTSS (DI), Y13
-	VPSIGNB      Y11, Y13, Y13
-	VPMADDUBSW   Y13, Y12, Y13
-	VPMADDWD     Y10, Y13, Y13
-	VPADDD       Y13, Y0, Y0
-	VBROADCASTSS (DI)(R8*1), Y13
-	VPSIGNB      Y11, Y13, Y13
-	VPMADDUBSW   Y13, Y12, Y13
-	VPMADDWD     Y10, Y13, Y13
-	VPADDD       Y13, Y2, Y2
-	VBROADCASTSS (DI)(R8*2), Y13
-	VPSIGNB      Y11, Y13, Y13
-	VPMADDUBSW   Y13, Y12, Y13
-	VPMADDWD     Y10, Y13, Y13
-	VPADDD       Y13, Y4, Y4
-	VBROADCASTSS (R9), Y13
-	VPSIGNB      Y11, Y13, Y13
-	VPMADDUBSW   Y13, Y12, Y13
-	VPMADDWD     Y10, Y13, Y13
-	VPADDD       Y13, Y6, Y6
-	VBROADCASTSS (R9)(R8*1), Y13
-	VPSIGNB      Y11, Y13, Y13
-	VPMADDUBSW   Y13, Y12, Y13
-	VPMADDWD     Y10, Y13, Y13
-	VPADDD       Y13, Y8, Y8
-	VMOVUPS      32(SI), Y11
-	VPXOR        words_80808080<>+0(SB), Y11, Y11
-	VPABSB       Y11, Y12
-	VBROADCASTSS (DI), Y13
-	VPSIGNB      Y11, Y13, Y13
-	VPMADDUBSW   Y13, Y12, Y13
-	VPMADDWD     Y10, Y13, Y13
-	VPADDD       Y13, Y1, Y1
-	VBROADCASTSS (DI)(R8*1), Y13
-	VPSIGNB      Y11, Y13, Y13
-	VPMADDUBSW   Y13, Y12, Y13
-	VPMADDWD     Y10, Y13, Y13
-	VPADDD       Y13, Y3, Y3
-	VBROADCASTSS (DI)(R8*2), Y13
-	VPSIGNB      Y11, Y13, Y13
-	VPMADDUBSW   Y13, Y12, Y13
-	VPMADDWD     Y10, Y13, Y13
-	VPADDD       Y13, Y5, Y5
-	VBROADCASTSS (R9), Y13
-	VPSIGNB      Y11, Y13, Y13
-	VPMADDUBSW   Y13, Y12, Y13
-	VPMADDWD     Y10, Y13, Y13
-	VPADDD       Y13, Y7, Y7
-	VBROADCASTSS (R9)(R8*1), Y13
-	VPSIGNB      Y11, Y13, Y13
-	VPMADDUBSW   Y13, Y12, Y13
-	VPMADDWD     Y10, Y13, Y13
-	VPADDD       Y13, Y9, Y9
-	ADDQ         $0x04, DI
-	ADDQ         $0x04, R9
-	DECQ         R11
-	JNZ          loop6
-	MOVQ         c_Data_base+0(FP), SI
-	MOVQ         c_Row+24(FP), DI
-	SHLQ         $0x02, DI
-	MOVQ         a_Scales_base+72(FP), R8
-	VBROADCASTSS (R8), Y10
-	VCVTDQ2PS    Y0, Y0
-	VMULPS       (BX), Y0, Y0
-	VMULPS       Y10, Y0, Y0
-	VMOVUPS      Y0, (SI)(CX*1)
-	VCVTDQ2PS    Y1, Y1
-	VMULPS       32(BX), Y1, Y1
-	VMULPS       Y10, Y1, Y1
-	VMOVUPS      Y1, 32(SI)(CX*1)
-	ADDQ         DI, SI
-	VBROADCASTSS 4(R8), Y0
-	VCVTDQ2PS    Y2, Y2
-	VMULPS       (BX), Y2, Y2
-	VMULPS       Y0, Y2, Y2
-	VMOVUPS      Y2, (SI)(CX*1)
-	VCVTDQ2PS    Y3, Y3
-	VMULPS       32(BX), Y3, Y3
-	VMULPS       Y0, Y3, Y3
-	VMOVUPS      Y3, 32(SI)(CX*1)
-	ADDQ         DI, SI
-	VBROADCASTSS 8(R8), Y0
-	VCVTDQ2PS    Y4, Y4
-	VMULPS       (BX), Y4, Y4
-	VMULPS       Y0, Y4, Y4
-	VMOVUPS      Y4, (SI)(CX*1)
-	VCVTDQ2PS    Y5, Y5
-	VMULPS       32(BX), Y5, Y5
-	VMULPS       Y0, Y5, Y5
-	VMOVUPS      Y5, 32(SI)(CX*1)
-	ADDQ         DI, SI
-	VBROADCASTSS 12(R8), Y0
-	VCVTDQ2PS    Y6, Y6
-	VMULPS       (BX), Y6, Y6
-	VMULPS       Y0, Y6, Y6
-	VMOVUPS      Y6, (SI)(CX*1)
-	VCVTDQ2PS    Y7, Y7
-	VMULPS       32(BX), Y7, Y7
-	VMULPS       Y0, Y7, Y7
-	VMOVUPS      Y7, 32(SI)(CX*1)
-	ADDQ         DI, SI
-	VBROADCASTSS 16(R8), Y0
-	VCVTDQ2PS    Y8, Y8
-	VMULPS       (BX), Y8, Y8
-	VMULPS       Y0, Y8, Y8
-	VMOVUPS      Y8, (SI)(CX*1)
-	VCVTDQ2PS    Y9, Y9
-	VMULPS       32(BX), Y9, Y9
-	VMULPS       Y0, Y9, Y9
-	VMOVUPS      Y9, 32(SI)(CX*1)
-	ADDQ         DI, SI
-	ADDQ         $0x00000040, CX
-	DECQ         DX
-	JNZ          loop5
-	VZEROUPPER
-	RET
-
-skip4:
-	CMPQ rows+144(FP), $0x04
-	JNE  skip7
-	MOVQ panel_base+120(FP), AX
-	ADDQ fetch_From+152(FP), AX
-	XORQ CX, CX
-	MOVQ $0x00000004, DX
-
-loop8:
-	MOVQ  a_Sums_base+96(FP), BX
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
-	VPXOR Y3, Y3, Y3
-	VPXOR Y4, Y4, Y4
-	VPXOR Y5, Y5, Y5
-	VPXOR Y6, Y6, Y6
-	VPXOR Y7, Y7, Y7
-	MOVQ  panel_base+120(FP), BX
-	ADDQ  CX, BX
-	MOVQ  BX, SI
-	MOVQ  a_Data_base+40(FP), DI
-	MOVQ  a_Row+64(FP), R8
-	LEAQ  (DI)(R8*2), R9
-	ADDQ  R8, R9
-	MOVQ  fetch_Step+160(FP), R10
-	MOVQ  R8, R11
-	SHRQ  $0x02, R11
-
-loop9:
-	ADDQ         $0x00000100, SI
+	ADDQ         R9, AX
 	PREFETCHT1   (AX)
-	ADDQ         R10, AX
+	ADDQ         R9, AX
+	PREFETCHT1   (AX)
+	ADDQ         R9, AX
+	PREFETCHT1   (AX)
+	ADDQ         R9, AX
 	VMOVUPS      words_10001<>+0(SB), Y8
 	VMOVUPS      (SI), Y9
 	VPXOR        words_80808080<>+0(SB), Y9, Y9
@@ -848,21 +543,6 @@ loop9:
 	VPMADDUBSW   Y11, Y10, Y11
 	VPMADDWD     Y8, Y11, Y11
 	VPADDD       Y11, Y0, Y0
-	VBROADCASTSS (DI)(R8*1), Y11
-	VPSIGNB      Y9, Y11, Y11
-	VPMADDUBSW   Y11, Y10, Y11
-	VPMADDWD     Y8, Y11, Y11
-	VPADDD       Y11, Y2, Y2
-	VBROADCASTSS (DI)(R8*2), Y11
-	VPSIGNB      Y9, Y11, Y11
-	VPMADDUBSW   Y11, Y10, Y11
-	VPMADDWD     Y8, Y11, Y11
-	VPADDD       Y11, Y4, Y4
-	VBROADCASTSS (R9), Y11
-	VPSIGNB      Y9, Y11, Y11
-	VPMADDUBSW   Y11, Y10, Y11
-	VPMADDWD     Y8, Y11, Y11
-	VPADDD       Y11, Y6, Y6
 	VMOVUPS      32(SI), Y9
 	VPXOR        words_80808080<>+0(SB), Y9, Y9
 	VPABSB       Y9, Y10
@@ -871,25 +551,57 @@ loop9:
 	VPMADDUBSW   Y11, Y10, Y11
 	VPMADDWD     Y8, Y11, Y11
 	VPADDD       Y11, Y1, Y1
-	VBROADCASTSS (DI)(R8*1), Y11
+	VMOVUPS      64(SI), Y9
+	VPXOR        words_80808080<>+0(SB), Y9, Y9
+	VPABSB       Y9, Y10
+	VBROADCASTSS (DI), Y11
+	VPSIGNB      Y9, Y11, Y11
+	VPMADDUBSW   Y11, Y10, Y11
+	VPMADDWD     Y8, Y11, Y11
+	VPADDD       Y11, Y2, Y2
+	VMOVUPS      96(SI), Y9
+	VPXOR        words_80808080<>+0(SB), Y9, Y9
+	VPABSB       Y9, Y10
+	VBROADCASTSS (DI), Y11
 	VPSIGNB      Y9, Y11, Y11
 	VPMADDUBSW   Y11, Y10, Y11
 	VPMADDWD     Y8, Y11, Y11
 	VPADDD       Y11, Y3, Y3
-	VBROADCASTSS (DI)(R8*2), Y11
+	VMOVUPS      128(SI), Y9
+	VPXOR        words_80808080<>+0(SB), Y9, Y9
+	VPABSB       Y9, Y10
+	VBROADCASTSS (DI), Y11
+	VPSIGNB      Y9, Y11, Y11
+	VPMADDUBSW   Y11, Y10, Y11
+	VPMADDWD     Y8, Y11, Y11
+	VPADDD       Y11, Y4, Y4
+	VMOVUPS      160(SI), Y9
+	VPXOR        words_80808080<>+0(SB), Y9, Y9
+	VPABSB       Y9, Y10
+	VBROADCASTSS (DI), Y11
 	VPSIGNB      Y9, Y11, Y11
 	VPMADDUBSW   Y11, Y10, Y11
 	VPMADDWD     Y8, Y11, Y11
 	VPADDD       Y11, Y5, Y5
-	VBROADCASTSS (R9), Y11
+	VMOVUPS      192(SI), Y9
+	VPXOR        words_80808080<>+0(SB), Y9, Y9
+	VPABSB       Y9, Y10
+	VBROADCASTSS (DI), Y11
+	VPSIGNB      Y9, Y11, Y11
+	VPMADDUBSW   Y11, Y10, Y11
+	VPMADDWD     Y8, Y11, Y11
+	VPADDD       Y11, Y6, Y6
+	VMOVUPS      224(SI), Y9
+	VPXOR        words_80808080<>+0(SB), Y9, Y9
+	VPABSB       Y9, Y10
+	VBROADCASTSS (DI), Y11
 	VPSIGNB      Y9, Y11, Y11
 	VPMADDUBSW   Y11, Y10, Y11
 	VPMADDWD     Y8, Y11, Y11
 	VPADDD       Y11, Y7, Y7
 	ADDQ         $0x04, DI
-	ADDQ         $0x04, R9
-	DECQ         R11
-	JNZ          loop9
+	DECQ         R8
+	JNZ          loop5
 	MOVQ         c_Data_base+0(FP), SI
 	MOVQ         c_Row+24(FP), DI
 	SHLQ         $0x02, DI
@@ -903,18 +615,172 @@ loop9:
 	VMULPS       32(BX), Y1, Y1
 	VMULPS       Y8, Y1, Y1
 	VMOVUPS      Y1, 32(SI)(CX*1)
+	VCVTDQ2PS    Y2, Y2
+	VMULPS       64(BX), Y2, Y2
+	VMULPS       Y8, Y2, Y2
+	VMOVUPS      Y2, 64(SI)(CX*1)
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       96(BX), Y3, Y3
+	VMULPS       Y8, Y3, Y3
+	VMOVUPS      Y3, 96(SI)(CX*1)
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       128(BX), Y4, Y4
+	VMULPS       Y8, Y4, Y4
+	VMOVUPS      Y4, 128(SI)(CX*1)
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       160(BX), Y5, Y5
+	VMULPS       Y8, Y5, Y5
+	VMOVUPS      Y5, 160(SI)(CX*1)
+	VCVTDQ2PS    Y6, Y6
+	VMULPS       192(BX), Y6, Y6
+	VMULPS       Y8, Y6, Y6
+	VMOVUPS      Y6, 192(SI)(CX*1)
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       224(BX), Y7, Y7
+	VMULPS       Y8, Y7, Y7
+	VMOVUPS      Y7, 224(SI)(CX*1)
+	ADDQ         DI, SI
+	ADDQ         $0x00000100, CX
+	DECQ         DX
+	JNZ          loop4
+	JMP          done2
+
+skip3:
+	CMPQ       rows+144(FP), $0x02
+	JNE        skip6
+	MOVQ       c_Data_base+0(FP), CX
+	MOVQ       c_Row+24(FP), DX
+	SHLQ       $0x02, DX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 192(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 192(CX)
+	ADDQ       DX, CX
+	MOVQ       fetch_Beside_Data_base+168(FP), CX
+	MOVQ       fetch_Beside_Row+192(FP), DX
+	SHLQ       $0x02, DX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 192(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 192(CX)
+	ADDQ       DX, CX
+	XORQ       CX, CX
+	MOVQ       $0x00000002, DX
+
+loop7:
+	MOVQ  a_Sums_base+96(FP), BX
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	VPXOR Y3, Y3, Y3
+	VPXOR Y4, Y4, Y4
+	VPXOR Y5, Y5, Y5
+	VPXOR Y6, Y6, Y6
+	VPXOR Y7, Y7, Y7
+	MOVQ  panel_base+120(FP), BX
+	ADDQ  CX, BX
+	MOVQ  BX, SI
+	MOVQ  a_Data_base+40(FP), DI
+	MOVQ  a_Row+64(FP), R8
+	MOVQ  fetch_Step+160(FP), R9
+	MOVQ  R8, R10
+	SHRQ  $0x02, R10
+
+loop8:
+	ADDQ         $0x00000100, SI
+	PREFETCHT1   (AX)
+	ADDQ         R9, AX
+	PREFETCHT1   (AX)
+	ADDQ         R9, AX
+	VMOVUPS      words_10001<>+0(SB), Y8
+	VMOVUPS      (SI), Y9
+	VPXOR        words_80808080<>+0(SB), Y9, Y9
+	VPABSB       Y9, Y10
+	VBROADCASTSS (DI), Y11
+	VPSIGNB      Y9, Y11, Y11
+	VPMADDUBSW   Y11, Y10, Y11
+	VPMADDWD     Y8, Y11, Y11
+	VPADDD       Y11, Y0, Y0
+	VBROADCASTSS (DI)(R8*1), Y11
+	VPSIGNB      Y9, Y11, Y11
+	VPMADDUBSW   Y11, Y10, Y11
+	VPMADDWD     Y8, Y11, Y11
+	VPADDD       Y11, Y4, Y4
+	VMOVUPS      32(SI), Y9
+	VPXOR        words_80808080<>+0(SB), Y9, Y9
+	VPABSB       Y9, Y10
+	VBROADCASTSS (DI), Y11
+	VPSIGNB      Y9, Y11, Y11
+	VPMADDUBSW   Y11, Y10, Y11
+	VPMADDWD     Y8, Y11, Y11
+	VPADDD       Y11, Y1, Y1
+	VBROADCASTSS (DI)(R8*1), Y11
+	VPSIGNB      Y9, Y11, Y11
+	VPMADDUBSW   Y11, Y10, Y11
+	VPMADDWD     Y8, Y11, Y11
+	VPADDD       Y11, Y5, Y5
+	VMOVUPS      64(SI), Y9
+	VPXOR        words_80808080<>+0(SB), Y9, Y9
+	VPABSB       Y9, Y10
+	VBROADCASTSS (DI), Y11
+	VPSIGNB      Y9, Y11, Y11
+	VPMADDUBSW   Y11, Y10, Y11
+	VPMADDWD     Y8, Y11, Y11
+	VPADDD       Y11, Y2, Y2
+	VBROADCASTSS (DI)(R8*1), Y11
+	VPSIGNB      Y9, Y11, Y11
+	VPMADDUBSW   Y11, Y10, Y11
+	VPMADDWD     Y8, Y11, Y11
+	VPADDD       Y11, Y6, Y6
+	VMOVUPS      96(SI), Y9
+	VPXOR        words_80808080<>+0(SB), Y9, Y9
+	VPABSB       Y9, Y10
+	VBROADCASTSS (DI), Y11
+	VPSIGNB      Y9, Y11, Y11
+	VPMADDUBSW   Y11, Y10, Y11
+	VPMADDWD     Y8, Y11, Y11
+	VPADDD       Y11, Y3, Y3
+	VBROADCASTSS (DI)(R8*1), Y11
+	VPSIGNB      Y9, Y11, Y11
+	VPMADDUBSW   Y11, Y10, Y11
+	VPMADDWD     Y8, Y11, Y11
+	VPADDD       Y11, Y7, Y7
+	ADDQ         $0x04, DI
+	DECQ         R10
+	JNZ          loop8
+	MOVQ         c_Data_base+0(FP), SI
+	MOVQ         c_Row+24(FP), DI
+	SHLQ         $0x02, DI
+	MOVQ         a_Scales_base+72(FP), R8
+	VBROADCASTSS (R8), Y8
+	VCVTDQ2PS    Y0, Y0
+	VMULPS       (BX), Y0, Y0
+	VMULPS       Y8, Y0, Y0
+	VMOVUPS      Y0, (SI)(CX*1)
+	VCVTDQ2PS    Y1, Y1
+	VMULPS       32(BX), Y1, Y1
+	VMULPS       Y8, Y1, Y1
+	VMOVUPS      Y1, 32(SI)(CX*1)
+	VCVTDQ2PS    Y2, Y2
+	VMULPS       64(BX), Y2, Y2
+	VMULPS       Y8, Y2, Y2
+	VMOVUPS      Y2, 64(SI)(CX*1)
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       96(BX), Y3, Y3
+	VMULPS       Y8, Y3, Y3
+	VMOVUPS      Y3, 96(SI)(CX*1)
 	ADDQ         DI, SI
 	VBROADCASTSS 4(R8), Y0
-	VCVTDQ2PS    Y2, Y2
-	VMULPS       (BX), Y2, Y2
-	VMULPS       Y0, Y2, Y2
-	VMOVUPS      Y2, (SI)(CX*1)
-	VCVTDQ2PS    Y3, Y3
-	VMULPS       32(BX), Y3, Y3
-	VMULPS       Y0, Y3, Y3
-	VMOVUPS      Y3, 32(SI)(CX*1)
-	ADDQ         DI, SI
-	VBROADCASTSS 8(R8), Y0
 	VCVTDQ2PS    Y4, Y4
 	VMULPS       (BX), Y4, Y4
 	VMULPS       Y0, Y4, Y4
@@ -923,32 +789,63 @@ loop9:
 	VMULPS       32(BX), Y5, Y5
 	VMULPS       Y0, Y5, Y5
 	VMOVUPS      Y5, 32(SI)(CX*1)
-	ADDQ         DI, SI
-	VBROADCASTSS 12(R8), Y0
 	VCVTDQ2PS    Y6, Y6
-	VMULPS       (BX), Y6, Y6
+	VMULPS       64(BX), Y6, Y6
 	VMULPS       Y0, Y6, Y6
-	VMOVUPS      Y6, (SI)(CX*1)
+	VMOVUPS      Y6, 64(SI)(CX*1)
 	VCVTDQ2PS    Y7, Y7
-	VMULPS       32(BX), Y7, Y7
+	VMULPS       96(BX), Y7, Y7
 	VMULPS       Y0, Y7, Y7
-	VMOVUPS      Y7, 32(SI)(CX*1)
+	VMOVUPS      Y7, 96(SI)(CX*1)
 	ADDQ         DI, SI
-	ADDQ         $0x00000040, CX
+	ADDQ         $0x00000080, CX
 	DECQ         DX
-	JNZ          loop8
-	VZEROUPPER
-	RET
+	JNZ          loop7
+	JMP          done2
 
-skip7:
-	CMPQ rows+144(FP), $0x03
-	JNE  skip10
-	MOVQ panel_base+120(FP), AX
-	ADDQ fetch_From+152(FP), AX
-	XORQ CX, CX
-	MOVQ $0x00000002, DX
+skip6:
+	CMPQ       rows+144(FP), $0x03
+	JNE        skip9
+	MOVQ       c_Data_base+0(FP), CX
+	MOVQ       c_Row+24(FP), DX
+	SHLQ       $0x02, DX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 192(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 192(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 192(CX)
+	ADDQ       DX, CX
+	MOVQ       fetch_Beside_Data_base+168(FP), CX
+	MOVQ       fetch_Beside_Row+192(FP), DX
+	SHLQ       $0x02, DX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 192(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 192(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 192(CX)
+	ADDQ       DX, CX
+	XORQ       CX, CX
+	MOVQ       $0x00000002, DX
 
-loop11:
+loop10:
 	MOVQ  a_Sums_base+96(FP), BX
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
@@ -971,7 +868,7 @@ loop11:
 	MOVQ  R8, R10
 	SHRQ  $0x02, R10
 
-loop12:
+loop11:
 	ADDQ         $0x00000100, SI
 	PREFETCHT1   (AX)
 	ADDQ         R9, AX
@@ -1052,7 +949,7 @@ loop12:
 	VPADDD       Y15, Y11, Y11
 	ADDQ         $0x04, DI
 	DECQ         R10
-	JNZ          loop12
+	JNZ          loop11
 	MOVQ         c_Data_base+0(FP), SI
 	MOVQ         c_Row+24(FP), DI
 	SHLQ         $0x02, DI
@@ -1113,19 +1010,62 @@ loop12:
 	ADDQ         DI, SI
 	ADDQ         $0x00000080, CX
 	DECQ         DX
-	JNZ          loop11
-	VZEROUPPER
-	RET
+	JNZ          loop10
+	JMP          done2
 
-skip10:
-	CMPQ rows+144(FP), $0x02
-	JNE  skip13
-	MOVQ panel_base+120(FP), AX
-	ADDQ fetch_From+152(FP), AX
-	XORQ CX, CX
-	MOVQ $0x00000002, DX
+skip9:
+	CMPQ       rows+144(FP), $0x04
+	JNE        skip12
+	MOVQ       c_Data_base+0(FP), CX
+	MOVQ       c_Row+24(FP), DX
+	SHLQ       $0x02, DX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 192(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 192(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 192(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 192(CX)
+	ADDQ       DX, CX
+	MOVQ       fetch_Beside_Data_base+168(FP), CX
+	MOVQ       fetch_Beside_Row+192(FP), DX
+	SHLQ       $0x02, DX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 192(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 192(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 192(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 192(CX)
+	ADDQ       DX, CX
+	XORQ       CX, CX
+	MOVQ       $0x00000004, DX
 
-loop14:
+loop13:
 	MOVQ  a_Sums_base+96(FP), BX
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
@@ -1140,16 +1080,16 @@ loop14:
 	MOVQ  BX, SI
 	MOVQ  a_Data_base+40(FP), DI
 	MOVQ  a_Row+64(FP), R8
-	MOVQ  fetch_Step+160(FP), R9
-	MOVQ  R8, R10
-	SHRQ  $0x02, R10
+	LEAQ  (DI)(R8*2), R9
+	ADDQ  R8, R9
+	MOVQ  fetch_Step+160(FP), R10
+	MOVQ  R8, R11
+	SHRQ  $0x02, R11
 
-loop15:
+loop14:
 	ADDQ         $0x00000100, SI
 	PREFETCHT1   (AX)
-	ADDQ         R9, AX
-	PREFETCHT1   (AX)
-	ADDQ         R9, AX
+	ADDQ         R10, AX
 	VMOVUPS      words_10001<>+0(SB), Y8
 	VMOVUPS      (SI), Y9
 	VPXOR        words_80808080<>+0(SB), Y9, Y9
@@ -1163,7 +1103,17 @@ loop15:
 	VPSIGNB      Y9, Y11, Y11
 	VPMADDUBSW   Y11, Y10, Y11
 	VPMADDWD     Y8, Y11, Y11
+	VPADDD       Y11, Y2, Y2
+	VBROADCASTSS (DI)(R8*2), Y11
+	VPSIGNB      Y9, Y11, Y11
+	VPMADDUBSW   Y11, Y10, Y11
+	VPMADDWD     Y8, Y11, Y11
 	VPADDD       Y11, Y4, Y4
+	VBROADCASTSS (R9), Y11
+	VPSIGNB      Y9, Y11, Y11
+	VPMADDUBSW   Y11, Y10, Y11
+	VPMADDWD     Y8, Y11, Y11
+	VPADDD       Y11, Y6, Y6
 	VMOVUPS      32(SI), Y9
 	VPXOR        words_80808080<>+0(SB), Y9, Y9
 	VPABSB       Y9, Y10
@@ -1176,36 +1126,21 @@ loop15:
 	VPSIGNB      Y9, Y11, Y11
 	VPMADDUBSW   Y11, Y10, Y11
 	VPMADDWD     Y8, Y11, Y11
-	VPADDD       Y11, Y5, Y5
-	VMOVUPS      64(SI), Y9
-	VPXOR        words_80808080<>+0(SB), Y9, Y9
-	VPABSB       Y9, Y10
-	VBROADCASTSS (DI), Y11
-	VPSIGNB      Y9, Y11, Y11
-	VPMADDUBSW   Y11, Y10, Y11
-	VPMADDWD     Y8, Y11, Y11
-	VPADDD       Y11, Y2, Y2
-	VBROADCASTSS (DI)(R8*1), Y11
-	VPSIGNB      Y9, Y11, Y11
-	VPMADDUBSW   Y11, Y10, Y11
-	VPMADDWD     Y8, Y11, Y11
-	VPADDD       Y11, Y6, Y6
-	VMOVUPS      96(SI), Y9
-	VPXOR        words_80808080<>+0(SB), Y9, Y9
-	VPABSB       Y9, Y10
-	VBROADCASTSS (DI), Y11
-	VPSIGNB      Y9, Y11, Y11
-	VPMADDUBSW   Y11, Y10, Y11
-	VPMADDWD     Y8, Y11, Y11
 	VPADDD       Y11, Y3, Y3
-	VBROADCASTSS (DI)(R8*1), Y11
+	VBROADCASTSS (DI)(R8*2), Y11
+	VPSIGNB      Y9, Y11, Y11
+	VPMADDUBSW   Y11, Y10, Y11
+	VPMADDWD     Y8, Y11, Y11
+	VPADDD       Y11, Y5, Y5
+	VBROADCASTSS (R9), Y11
 	VPSIGNB      Y9, Y11, Y11
 	VPMADDUBSW   Y11, Y10, Y11
 	VPMADDWD     Y8, Y11, Y11
 	VPADDD       Y11, Y7, Y7
 	ADDQ         $0x04, DI
-	DECQ         R10
-	JNZ          loop15
+	ADDQ         $0x04, R9
+	DECQ         R11
+	JNZ          loop14
 	MOVQ         c_Data_base+0(FP), SI
 	MOVQ         c_Row+24(FP), DI
 	SHLQ         $0x02, DI
@@ -1219,16 +1154,18 @@ loop15:
 	VMULPS       32(BX), Y1, Y1
 	VMULPS       Y8, Y1, Y1
 	VMOVUPS      Y1, 32(SI)(CX*1)
-	VCVTDQ2PS    Y2, Y2
-	VMULPS       64(BX), Y2, Y2
-	VMULPS       Y8, Y2, Y2
-	VMOVUPS      Y2, 64(SI)(CX*1)
-	VCVTDQ2PS    Y3, Y3
-	VMULPS       96(BX), Y3, Y3
-	VMULPS       Y8, Y3, Y3
-	VMOVUPS      Y3, 96(SI)(CX*1)
 	ADDQ         DI, SI
 	VBROADCASTSS 4(R8), Y0
+	VCVTDQ2PS    Y2, Y2
+	VMULPS       (BX), Y2, Y2
+	VMULPS       Y0, Y2, Y2
+	VMOVUPS      Y2, (SI)(CX*1)
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       32(BX), Y3, Y3
+	VMULPS       Y0, Y3, Y3
+	VMOVUPS      Y3, 32(SI)(CX*1)
+	ADDQ         DI, SI
+	VBROADCASTSS 8(R8), Y0
 	VCVTDQ2PS    Y4, Y4
 	VMULPS       (BX), Y4, Y4
 	VMULPS       Y0, Y4, Y4
@@ -1237,26 +1174,83 @@ loop15:
 	VMULPS       32(BX), Y5, Y5
 	VMULPS       Y0, Y5, Y5
 	VMOVUPS      Y5, 32(SI)(CX*1)
-	VCVTDQ2PS    Y6, Y6
-	VMULPS       64(BX), Y6, Y6
-	VMULPS       Y0, Y6, Y6
-	VMOVUPS      Y6, 64(SI)(CX*1)
-	VCVTDQ2PS    Y7, Y7
-	VMULPS       96(BX), Y7, Y7
-	VMULPS       Y0, Y7, Y7
-	VMOVUPS      Y7, 96(SI)(CX*1)
 	ADDQ         DI, SI
-	ADDQ         $0x00000080, CX
+	VBROADCASTSS 12(R8), Y0
+	VCVTDQ2PS    Y6, Y6
+	VMULPS       (BX), Y6, Y6
+	VMULPS       Y0, Y6, Y6
+	VMOVUPS      Y6, (SI)(CX*1)
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       32(BX), Y7, Y7
+	VMULPS       Y0, Y7, Y7
+	VMOVUPS      Y7, 32(SI)(CX*1)
+	ADDQ         DI, SI
+	ADDQ         $0x00000040, CX
 	DECQ         DX
-	JNZ          loop14
-	VZEROUPPER
-	RET
+	JNZ          loop13
+	JMP          done2
 
-skip13:
-	MOVQ panel_base+120(FP), AX
-	ADDQ fetch_From+152(FP), AX
-	XORQ CX, CX
-	MOVQ $0x00000001, DX
+skip12:
+	CMPQ       rows+144(FP), $0x05
+	JNE        skip15
+	MOVQ       c_Data_base+0(FP), CX
+	MOVQ       c_Row+24(FP), DX
+	SHLQ       $0x02, DX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 192(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 192(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 192(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 192(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 192(CX)
+	ADDQ       DX, CX
+	MOVQ       fetch_Beside_Data_base+168(FP), CX
+	MOVQ       fetch_Beside_Row+192(FP), DX
+	SHLQ       $0x02, DX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 192(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 192(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 192(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 192(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 192(CX)
+	ADDQ       DX, CX
+	XORQ       CX, CX
+	MOVQ       $0x00000004, DX
 
 loop16:
 	MOVQ  a_Sums_base+96(FP), BX
@@ -1268,133 +1262,397 @@ loop16:
 	VPXOR Y5, Y5, Y5
 	VPXOR Y6, Y6, Y6
 	VPXOR Y7, Y7, Y7
+	VPXOR Y8, Y8, Y8
+	VPXOR Y9, Y9, Y9
 	MOVQ  panel_base+120(FP), BX
 	ADDQ  CX, BX
 	MOVQ  BX, SI
 	MOVQ  a_Data_base+40(FP), DI
 	MOVQ  a_Row+64(FP), R8
-	MOVQ  fetch_Step+160(FP), R9
-	SHRQ  $0x02, R8
+	LEAQ  (DI)(R8*2), R9
+	ADDQ  R8, R9
+	MOVQ  fetch_Step+160(FP), R10
+	MOVQ  R8, R11
+	SHRQ  $0x02, R11
 
 loop17:
 	ADDQ         $0x00000100, SI
 	PREFETCHT1   (AX)
-	ADDQ         R9, AX
-	PREFETCHT1   (AX)
-	ADDQ         R9, AX
-	PREFETCHT1   (AX)
-	ADDQ         R9, AX
-	PREFETCHT1   (AX)
-	ADDQ         R9, AX
-	VMOVUPS      words_10001<>+0(SB), Y8
-	VMOVUPS      (SI), Y9
-	VPXOR        words_80808080<>+0(SB), Y9, Y9
-	VPABSB       Y9, Y10
-	VBROADCASTSS (DI), Y11
-	VPSIGNB      Y9, Y11, Y11
-	VPMADDUBSW   Y11, Y10, Y11
-	VPMADDWD     Y8, Y11, Y11
-	VPADDD       Y11, Y0, Y0
-	VMOVUPS      32(SI), Y9
-	VPXOR        words_80808080<>+0(SB), Y9, Y9
-	VPABSB       Y9, Y10
-	VBROADCASTSS (DI), Y11
-	VPSIGNB      Y9, Y11, Y11
-	VPMADDUBSW   Y11, Y10, Y11
-	VPMADDWD     Y8, Y11, Y11
-	VPADDD       Y11, Y1, Y1
-	VMOVUPS      64(SI), Y9
-	VPXOR        words_80808080<>+0(SB), Y9, Y9
-	VPABSB       Y9, Y10
-	VBROADCASTSS (DI), Y11
-	VPSIGNB      Y9, Y11, Y11
-	VPMADDUBSW   Y11, Y10, Y11
-	VPMADDWD     Y8, Y11, Y11
-	VPADDD       Y11, Y2, Y2
-	VMOVUPS      96(SI), Y9
-	VPXOR        words_80808080<>+0(SB), Y9, Y9
-	VPABSB       Y9, Y10
-	VBROADCASTSS (DI), Y11
-	VPSIGNB      Y9, Y11, Y11
-	VPMADDUBSW   Y11, Y10, Y11
-	VPMADDWD     Y8, Y11, Y11
-	VPADDD       Y11, Y3, Y3
-	VMOVUPS      128(SI), Y9
-	VPXOR        words_80808080<>+0(SB), Y9, Y9
-	VPABSB       Y9, Y10
-	VBROADCASTSS (DI), Y11
-	VPSIGNB      Y9, Y11, Y11
-	VPMADDUBSW   Y11, Y10, Y11
-	VPMADDWD     Y8, Y11, Y11
-	VPADDD       Y11, Y4, Y4
-	VMOVUPS      160(SI), Y9
-	VPXOR        words_80808080<>+0(SB), Y9, Y9
-	VPABSB       Y9, Y10
-	VBROADCASTSS (DI), Y11
-	VPSIGNB      Y9, Y11, Y11
-	VPMADDUBSW   Y11, Y10, Y11
-	VPMADDWD     Y8, Y11, Y11
-	VPADDD       Y11, Y5, Y5
-	VMOVUPS      192(SI), Y9
-	VPXOR        words_80808080<>+0(SB), Y9, Y9
-	VPABSB       Y9, Y10
-	VBROADCASTSS (DI), Y11
-	VPSIGNB      Y9, Y11, Y11
-	VPMADDUBSW   Y11, Y10, Y11
-	VPMADDWD     Y8, Y11, Y11
-	VPADDD       Y11, Y6, Y6
-	VMOVUPS      224(SI), Y9
-	VPXOR        words_80808080<>+0(SB), Y9, Y9
-	VPABSB       Y9, Y10
-	VBROADCASTSS (DI), Y11
-	VPSIGNB      Y9, Y11, Y11
-	VPMADDUBSW   Y11, Y10, Y11
-	VPMADDWD     Y8, Y11, Y11
-	VPADDD       Y11, Y7, Y7
+	ADDQ         R10, AX
+	VMOVUPS      words_10001<>+0(SB), Y10
+	VMOVUPS      (SI), Y11
+	VPXOR        words_80808080<>+0(SB), Y11, Y11
+	VPABSB       Y11, Y12
+	VBROADCASTSS (DI), Y13
+	VPSIGNB      Y11, Y13, Y13
+	VPMADDUBSW   Y13, Y12, Y13
+	VPMADDWD     Y10, Y13, Y13
+	VPADDD       Y13, Y0, Y0
+	VBROADCASTSS (DI)(R8*1), Y13
+	VPSIGNB      Y11, Y13, Y13
+	VPMADDUBSW   Y13, Y12, Y13
+	VPMADDWD     Y10, Y13, Y13
+	VPADDD       Y13, Y2, Y2
+	VBROADCASTSS (DI)(R8*2), Y13
+	VPSIGNB      Y11, Y13, Y13
+	VPMADDUBSW   Y13, Y12, Y13
+	VPMADDWD     Y10, Y13, Y13
+	VPADDD       Y13, Y4, Y4
+	VBROADCASTSS (R9), Y13
+	VPSIGNB      Y11, Y13, Y13
+	VPMADDUBSW   Y13, Y12, Y13
+	VPMADDWD     Y10, Y13, Y13
+	VPADDD       Y13, Y6, Y6
+	VBROADCASTSS (R9)(R8*1), Y13
+	VPSIGNB      Y11, Y13, Y13
+	VPMADDUBSW   Y13, Y12, Y13
+	VPMADDWD     Y10, Y13, Y13
+	VPADDD       Y13, Y8, Y8
+	VMOVUPS      32(SI), Y11
+	VPXOR        words_80808080<>+0(SB), Y11, Y11
+	VPABSB       Y11, Y12
+	VBROADCASTSS (DI), Y13
+	VPSIGNB      Y11, Y13, Y13
+	VPMADDUBSW   Y13, Y12, Y13
+	VPMADDWD     Y10, Y13, Y13
+	VPADDD       Y13, Y1, Y1
+	VBROADCASTSS (DI)(R8*1), Y13
+	VPSIGNB      Y11, Y13, Y13
+	VPMADDUBSW   Y13, Y12, Y13
+	VPMADDWD     Y10, Y13, Y13
+	VPADDD       Y13, Y3, Y3
+	VBROADCASTSS (DI)(R8*2), Y13
+	VPSIGNB      Y11, Y13, Y13
+	VPMADDUBSW   Y13, Y12, Y13
+	VPMADDWD     Y10, Y13, Y13
+	VPADDD       Y13, Y5, Y5
+	VBROADCASTSS (R9), Y13
+	VPSIGNB      Y11, Y13, Y13
+	VPMADDUBSW   Y13, Y12, Y13
+	VPMADDWD     Y10, Y13, Y13
+	VPADDD       Y13, Y7, Y7
+	VBROADCASTSS (R9)(R8*1), Y13
+	VPSIGNB      Y11, Y13, Y13
+	VPMADDUBSW   Y13, Y12, Y13
+	VPMADDWD     Y10, Y13, Y13
+	VPADDD       Y13, Y9, Y9
 	ADDQ         $0x04, DI
-	DECQ         R8
+	ADDQ         $0x04, R9
+	DECQ         R11
 	JNZ          loop17
 	MOVQ         c_Data_base+0(FP), SI
 	MOVQ         c_Row+24(FP), DI
 	SHLQ         $0x02, DI
 	MOVQ         a_Scales_base+72(FP), R8
-	VBROADCASTSS (R8), Y8
+	VBROADCASTSS (R8), Y10
 	VCVTDQ2PS    Y0, Y0
 	VMULPS       (BX), Y0, Y0
-	VMULPS       Y8, Y0, Y0
+	VMULPS       Y10, Y0, Y0
 	VMOVUPS      Y0, (SI)(CX*1)
 	VCVTDQ2PS    Y1, Y1
 	VMULPS       32(BX), Y1, Y1
-	VMULPS       Y8, Y1, Y1
+	VMULPS       Y10, Y1, Y1
 	VMOVUPS      Y1, 32(SI)(CX*1)
-	VCVTDQ2PS    Y2, Y2
-	VMULPS       64(BX), Y2, Y2
-	VMULPS       Y8, Y2, Y2
-	VMOVUPS      Y2, 64(SI)(CX*1)
-	VCVTDQ2PS    Y3, Y3
-	VMULPS       96(BX), Y3, Y3
-	VMULPS       Y8, Y3, Y3
-	VMOVUPS      Y3, 96(SI)(CX*1)
-	VCVTDQ2PS    Y4, Y4
-	VMULPS       128(BX), Y4, Y4
-	VMULPS       Y8, Y4, Y4
-	VMOVUPS      Y4, 128(SI)(CX*1)
-	VCVTDQ2PS    Y5, Y5
-	VMULPS       160(BX), Y5, Y5
-	VMULPS       Y8, Y5, Y5
-	VMOVUPS      Y5, 160(SI)(CX*1)
-	VCVTDQ2PS    Y6, Y6
-	VMULPS       192(BX), Y6, Y6
-	VMULPS       Y8, Y6, Y6
-	VMOVUPS      Y6, 192(SI)(CX*1)
-	VCVTDQ2PS    Y7, Y7
-	VMULPS       224(BX), Y7, Y7
-	VMULPS       Y8, Y7, Y7
-	VMOVUPS      Y7, 224(SI)(CX*1)
 	ADDQ         DI, SI
-	ADDQ         $0x00000100, CX
+	VBROADCASTSS 4(R8), Y0
+	VCVTDQ2PS    Y2, Y2
+	VMULPS       (BX), Y2, Y2
+	VMULPS       Y0, Y2, Y2
+	VMOVUPS      Y2, (SI)(CX*1)
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       32(BX), Y3, Y3
+	VMULPS       Y0, Y3, Y3
+	VMOVUPS      Y3, 32(SI)(CX*1)
+	ADDQ         DI, SI
+	VBROADCASTSS 8(R8), Y0
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       (BX), Y4, Y4
+	VMULPS       Y0, Y4, Y4
+	VMOVUPS      Y4, (SI)(CX*1)
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       32(BX), Y5, Y5
+	VMULPS       Y0, Y5, Y5
+	VMOVUPS      Y5, 32(SI)(CX*1)
+	ADDQ         DI, SI
+	VBROADCASTSS 12(R8), Y0
+	VCVTDQ2PS    Y6, Y6
+	VMULPS       (BX), Y6, Y6
+	VMULPS       Y0, Y6, Y6
+	VMOVUPS      Y6, (SI)(CX*1)
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       32(BX), Y7, Y7
+	VMULPS       Y0, Y7, Y7
+	VMOVUPS      Y7, 32(SI)(CX*1)
+	ADDQ         DI, SI
+	VBROADCASTSS 16(R8), Y0
+	VCVTDQ2PS    Y8, Y8
+	VMULPS       (BX), Y8, Y8
+	VMULPS       Y0, Y8, Y8
+	VMOVUPS      Y8, (SI)(CX*1)
+	VCVTDQ2PS    Y9, Y9
+	VMULPS       32(BX), Y9, Y9
+	VMULPS       Y0, Y9, Y9
+	VMOVUPS      Y9, 32(SI)(CX*1)
+	ADDQ         DI, SI
+	ADDQ         $0x00000040, CX
 	DECQ         DX
 	JNZ          loop16
+	JMP          done2
+
+skip15:
+	MOVQ       c_Data_base+0(FP), CX
+	MOVQ       c_Row+24(FP), DX
+	SHLQ       $0x02, DX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 192(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 192(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 192(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 192(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 192(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 192(CX)
+	ADDQ       DX, CX
+	MOVQ       fetch_Beside_Data_base+168(FP), CX
+	MOVQ       fetch_Beside_Row+192(FP), DX
+	SHLQ       $0x02, DX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 192(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 192(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 192(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 192(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 192(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 192(CX)
+	ADDQ       DX, CX
+	XORQ       CX, CX
+	MOVQ       $0x00000004, DX
+
+loop18:
+	MOVQ  a_Sums_base+96(FP), BX
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	VPXOR Y3, Y3, Y3
+	VPXOR Y4, Y4, Y4
+	VPXOR Y5, Y5, Y5
+	VPXOR Y6, Y6, Y6
+	VPXOR Y7, Y7, Y7
+	VPXOR Y8, Y8, Y8
+	VPXOR Y9, Y9, Y9
+	VPXOR Y10, Y10, Y10
+	VPXOR Y11, Y11, Y11
+	MOVQ  panel_base+120(FP), BX
+	ADDQ  CX, BX
+	MOVQ  BX, SI
+	MOVQ  a_Data_base+40(FP), DI
+	MOVQ  a_Row+64(FP), R8
+	LEAQ  (DI)(R8*2), R9
+	ADDQ  R8, R9
+	MOVQ  fetch_Step+160(FP), R10
+	MOVQ  R8, R11
+	SHRQ  $0x02, R11
+
+loop19:
+	ADDQ         $0x00000100, SI
+	PREFETCHT1   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      words_10001<>+0(SB), Y12
+	VMOVUPS      (SI), Y13
+	VPXOR        words_80808080<>+0(SB), Y13, Y13
+	VPABSB       Y13, Y14
+	VBROADCASTSS (DI), Y15
+	VPSIGNB      Y13, Y15, Y15
+	VPMADDUBSW   Y15, Y14, Y15
+	VPMADDWD     Y12, Y15, Y15
+	VPADDD       Y15, Y0, Y0
+	VBROADCASTSS (DI)(R8*1), Y15
+	VPSIGNB      Y13, Y15, Y15
+	VPMADDUBSW   Y15, Y14, Y15
+	VPMADDWD     Y12, Y15, Y15
+	VPADDD       Y15, Y2, Y2
+	VBROADCASTSS (DI)(R8*2), Y15
+	VPSIGNB      Y13, Y15, Y15
+	VPMADDUBSW   Y15, Y14, Y15
+	VPMADDWD     Y12, Y15, Y15
+	VPADDD       Y15, Y4, Y4
+	VBROADCASTSS (R9), Y15
+	VPSIGNB      Y13, Y15, Y15
+	VPMADDUBSW   Y15, Y14, Y15
+	VPMADDWD     Y12, Y15, Y15
+	VPADDD       Y15, Y6, Y6
+	VBROADCASTSS (R9)(R8*1), Y15
+	VPSIGNB      Y13, Y15, Y15
+	VPMADDUBSW   Y15, Y14, Y15
+	VPMADDWD     Y12, Y15, Y15
+	VPADDD       Y15, Y8, Y8
+	VBROADCASTSS (R9)(R8*2), Y15
+	VPSIGNB      Y13, Y15, Y15
+	VPMADDUBSW   Y15, Y14, Y15
+	VPMADDWD     Y12, Y15, Y15
+	VPADDD       Y15, Y10, Y10
+	VMOVUPS      32(SI), Y13
+	VPXOR        words_80808080<>+0(SB), Y13, Y13
+	VPABSB       Y13, Y14
+	VBROADCASTSS (DI), Y15
+	VPSIGNB      Y13, Y15, Y15
+	VPMADDUBSW   Y15, Y14, Y15
+	VPMADDWD     Y12, Y15, Y15
+	VPADDD       Y15, Y1, Y1
+	VBROADCASTSS (DI)(R8*1), Y15
+	VPSIGNB      Y13, Y15, Y15
+	VPMADDUBSW   Y15, Y14, Y15
+	VPMADDWD     Y12, Y15, Y15
+	VPADDD       Y15, Y3, Y3
+	VBROADCASTSS (DI)(R8*2), Y15
+	VPSIGNB      Y13, Y15, Y15
+	VPMADDUBSW   Y15, Y14, Y15
+	VPMADDWD     Y12, Y15, Y15
+	VPADDD       Y15, Y5, Y5
+	VBROADCASTSS (R9), Y15
+	VPSIGNB      Y13, Y15, Y15
+	VPMADDUBSW   Y15, Y14, Y15
+	VPMADDWD     Y12, Y15, Y15
+	VPADDD       Y15, Y7, Y7
+	VBROADCASTSS (R9)(R8*1), Y15
+	VPSIGNB      Y13, Y15, Y15
+	VPMADDUBSW   Y15, Y14, Y15
+	VPMADDWD     Y12, Y15, Y15
+	VPADDD       Y15, Y9, Y9
+	VBROADCASTSS (R9)(R8*2), Y15
+	VPSIGNB      Y13, Y15, Y15
+	VPMADDUBSW   Y15, Y14, Y15
+	VPMADDWD     Y12, Y15, Y15
+	VPADDD       Y15, Y11, Y11
+	ADDQ         $0x04, DI
+	ADDQ         $0x04, R9
+	DECQ         R11
+	JNZ          loop19
+	MOVQ         c_Data_base+0(FP), SI
+	MOVQ         c_Row+24(FP), DI
+	SHLQ         $0x02, DI
+	MOVQ         a_Scales_base+72(FP), R8
+	VBROADCASTSS (R8), Y12
+	VCVTDQ2PS    Y0, Y0
+	VMULPS       (BX), Y0, Y0
+	VMULPS       Y12, Y0, Y0
+	VMOVUPS      Y0, (SI)(CX*1)
+	VCVTDQ2PS    Y1, Y1
+	VMULPS       32(BX), Y1, Y1
+	VMULPS       Y12, Y1, Y1
+	VMOVUPS      Y1, 32(SI)(CX*1)
+	ADDQ         DI, SI
+	VBROADCASTSS 4(R8), Y0
+	VCVTDQ2PS    Y2, Y2
+	VMULPS       (BX), Y2, Y2
+	VMULPS       Y0, Y2, Y2
+	VMOVUPS      Y2, (SI)(CX*1)
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       32(BX), Y3, Y3
+	VMULPS       Y0, Y3, Y3
+	VMOVUPS      Y3, 32(SI)(CX*1)
+	ADDQ         DI, SI
+	VBROADCASTSS 8(R8), Y0
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       (BX), Y4, Y4
+	VMULPS       Y0, Y4, Y4
+	VMOVUPS      Y4, (SI)(CX*1)
+	VCVTDQ2PS    Y5, Y5
+	VMULPS       32(BX), Y5, Y5
+	VMULPS       Y0, Y5, Y5
+	VMOVUPS      Y5, 32(SI)(CX*1)
+	ADDQ         DI, SI
+	VBROADCASTSS 12(R8), Y0
+	VCVTDQ2PS    Y6, Y6
+	VMULPS       (BX), Y6, Y6
+	VMULPS       Y0, Y6, Y6
+	VMOVUPS      Y6, (SI)(CX*1)
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       32(BX), Y7, Y7
+	VMULPS       Y0, Y7, Y7
+	VMOVUPS      Y7, 32(SI)(CX*1)
+	ADDQ         DI, SI
+	VBROADCASTSS 16(R8), Y0
+	VCVTDQ2PS    Y8, Y8
+	VMULPS       (BX), Y8, Y8
+	VMULPS       Y0, Y8, Y8
+	VMOVUPS      Y8, (SI)(CX*1)
+	VCVTDQ2PS    Y9, Y9
+	VMULPS       32(BX), Y9, Y9
+	VMULPS       Y0, Y9, Y9
+	VMOVUPS      Y9, 32(SI)(CX*1)
+	ADDQ         DI, SI
+	VBROADCASTSS 20(R8), Y0
+	VCVTDQ2PS    Y10, Y10
+	VMULPS       (BX), Y10, Y10
+	VMULPS       Y0, Y10, Y10
+	VMOVUPS      Y10, (SI)(CX*1)
+	VCVTDQ2PS    Y11, Y11
+	VMULPS       32(BX), Y11, Y11
+	VMULPS       Y0, Y11, Y11
+	VMOVUPS      Y11, 32(SI)(CX*1)
+	ADDQ         DI, SI
+	ADDQ         $0x00000040, CX
+	DECQ         DX
+	JNZ          loop18
+	MOVQ         c_Row+24(FP), CX
+	SHLQ         $0x02, CX
+	IMUL3Q       $0x06, CX, CX
+	ADDQ         CX, c_Data_base+0(FP)
+	MOVQ         fetch_Beside_Row+192(FP), CX
+	SHLQ         $0x02, CX
+	IMUL3Q       $0x06, CX, CX
+	ADDQ         CX, fetch_Beside_Data_base+168(FP)
+	MOVQ         a_Row+64(FP), CX
+	IMUL3Q       $0x06, CX, CX
+	ADDQ         CX, a_Data_base+40(FP)
+	ADDQ         $0x18, a_Scales_base+72(FP)
+	ADDQ         $0x18, a_Sums_base+96(FP)
+	SUBQ         $0x06, rows+144(FP)
+	JNZ          tile1
+
+done2:
 	VZEROUPPER
 	RET
 
@@ -1470,7 +1728,7 @@ sweep1:
 	ADDQ       $0x20, BX
 	ADDQ       $0x20, SI
 	ADDQ       $0x00000200, CX
-	ADDQ       $0x08, R8
+	ADDQ       $0x00000008, R8
 	CMPQ       R8, DI
 	JL         sweep1
 	MOVQ       strip_base+0(FP), CX
@@ -1528,13 +1786,13 @@ sweep2:
 	ADDQ       $0x20, BX
 	ADDQ       $0x20, SI
 	ADDQ       $0x00000200, CX
-	ADDQ       $0x08, R8
+	ADDQ       $0x00000008, R8
 	CMPQ       R8, DI
 	JL         sweep2
 	VZEROUPPER
 	RET
 
-// func rotateAVX2(dst []float32, src []float32, signs *[64]float32) float32
+// func rotateAVX2(dst []float32, src []float32, signs *[256]float32) float32
 // Requires: AVX, AVX2, FMA3
 TEXT ·rotateAVX2(SB), NOSPLIT, $0-60
 	MOVQ   dst_base+0(FP), AX
@@ -1547,66 +1805,66 @@ TEXT ·rotateAVX2(SB), NOSPLIT, $0-60
 sweep1:
 	VMOVUPS     (CX)(SI*4), Y1
 	VMULPS      (DX), Y1, Y1
+	VPERMILPS   $0xb1, Y1, Y2
+	VFMADD132PS words_3f800000_bf800000<>+0(SB), Y2, Y1
+	VPERMILPS   $0x4e, Y1, Y2
+	VFMADD132PS words_3f800000_3f800000_bf800000_bf800000<>+0(SB), Y2, Y1
+	VPERM2F128  $0x01, Y1, Y1, Y2
+	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Y2, Y1
 	VMOVUPS     32(CX)(SI*4), Y2
 	VMULPS      32(DX), Y2, Y2
+	VPERMILPS   $0xb1, Y2, Y3
+	VFMADD132PS words_3f800000_bf800000<>+0(SB), Y3, Y2
+	VPERMILPS   $0x4e, Y2, Y3
+	VFMADD132PS words_3f800000_3f800000_bf800000_bf800000<>+0(SB), Y3, Y2
+	VPERM2F128  $0x01, Y2, Y2, Y3
+	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Y3, Y2
 	VMOVUPS     64(CX)(SI*4), Y3
 	VMULPS      64(DX), Y3, Y3
+	VPERMILPS   $0xb1, Y3, Y4
+	VFMADD132PS words_3f800000_bf800000<>+0(SB), Y4, Y3
+	VPERMILPS   $0x4e, Y3, Y4
+	VFMADD132PS words_3f800000_3f800000_bf800000_bf800000<>+0(SB), Y4, Y3
+	VPERM2F128  $0x01, Y3, Y3, Y4
+	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Y4, Y3
 	VMOVUPS     96(CX)(SI*4), Y4
 	VMULPS      96(DX), Y4, Y4
+	VPERMILPS   $0xb1, Y4, Y5
+	VFMADD132PS words_3f800000_bf800000<>+0(SB), Y5, Y4
+	VPERMILPS   $0x4e, Y4, Y5
+	VFMADD132PS words_3f800000_3f800000_bf800000_bf800000<>+0(SB), Y5, Y4
+	VPERM2F128  $0x01, Y4, Y4, Y5
+	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Y5, Y4
 	VMOVUPS     128(CX)(SI*4), Y5
 	VMULPS      128(DX), Y5, Y5
+	VPERMILPS   $0xb1, Y5, Y6
+	VFMADD132PS words_3f800000_bf800000<>+0(SB), Y6, Y5
+	VPERMILPS   $0x4e, Y5, Y6
+	VFMADD132PS words_3f800000_3f800000_bf800000_bf800000<>+0(SB), Y6, Y5
+	VPERM2F128  $0x01, Y5, Y5, Y6
+	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Y6, Y5
 	VMOVUPS     160(CX)(SI*4), Y6
 	VMULPS      160(DX), Y6, Y6
+	VPERMILPS   $0xb1, Y6, Y7
+	VFMADD132PS words_3f800000_bf800000<>+0(SB), Y7, Y6
+	VPERMILPS   $0x4e, Y6, Y7
+	VFMADD132PS words_3f800000_3f800000_bf800000_bf800000<>+0(SB), Y7, Y6
+	VPERM2F128  $0x01, Y6, Y6, Y7
+	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Y7, Y6
 	VMOVUPS     192(CX)(SI*4), Y7
 	VMULPS      192(DX), Y7, Y7
+	VPERMILPS   $0xb1, Y7, Y8
+	VFMADD132PS words_3f800000_bf800000<>+0(SB), Y8, Y7
+	VPERMILPS   $0x4e, Y7, Y8
+	VFMADD132PS words_3f800000_3f800000_bf800000_bf800000<>+0(SB), Y8, Y7
+	VPERM2F128  $0x01, Y7, Y7, Y8
+	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Y8, Y7
 	VMOVUPS     224(CX)(SI*4), Y8
 	VMULPS      224(DX), Y8, Y8
-	VPERMILPS   $0xb1, Y1, Y9
-	VFMADD132PS words_3f800000_bf800000<>+0(SB), Y9, Y1
-	VPERMILPS   $0xb1, Y2, Y9
-	VFMADD132PS words_3f800000_bf800000<>+0(SB), Y9, Y2
-	VPERMILPS   $0xb1, Y3, Y9
-	VFMADD132PS words_3f800000_bf800000<>+0(SB), Y9, Y3
-	VPERMILPS   $0xb1, Y4, Y9
-	VFMADD132PS words_3f800000_bf800000<>+0(SB), Y9, Y4
-	VPERMILPS   $0xb1, Y5, Y9
-	VFMADD132PS words_3f800000_bf800000<>+0(SB), Y9, Y5
-	VPERMILPS   $0xb1, Y6, Y9
-	VFMADD132PS words_3f800000_bf800000<>+0(SB), Y9, Y6
-	VPERMILPS   $0xb1, Y7, Y9
-	VFMADD132PS words_3f800000_bf800000<>+0(SB), Y9, Y7
 	VPERMILPS   $0xb1, Y8, Y9
 	VFMADD132PS words_3f800000_bf800000<>+0(SB), Y9, Y8
-	VPERMILPS   $0x4e, Y1, Y9
-	VFMADD132PS words_3f800000_3f800000_bf800000_bf800000<>+0(SB), Y9, Y1
-	VPERMILPS   $0x4e, Y2, Y9
-	VFMADD132PS words_3f800000_3f800000_bf800000_bf800000<>+0(SB), Y9, Y2
-	VPERMILPS   $0x4e, Y3, Y9
-	VFMADD132PS words_3f800000_3f800000_bf800000_bf800000<>+0(SB), Y9, Y3
-	VPERMILPS   $0x4e, Y4, Y9
-	VFMADD132PS words_3f800000_3f800000_bf800000_bf800000<>+0(SB), Y9, Y4
-	VPERMILPS   $0x4e, Y5, Y9
-	VFMADD132PS words_3f800000_3f800000_bf800000_bf800000<>+0(SB), Y9, Y5
-	VPERMILPS   $0x4e, Y6, Y9
-	VFMADD132PS words_3f800000_3f800000_bf800000_bf800000<>+0(SB), Y9, Y6
-	VPERMILPS   $0x4e, Y7, Y9
-	VFMADD132PS words_3f800000_3f800000_bf800000_bf800000<>+0(SB), Y9, Y7
 	VPERMILPS   $0x4e, Y8, Y9
 	VFMADD132PS words_3f800000_3f800000_bf800000_bf800000<>+0(SB), Y9, Y8
-	VPERM2F128  $0x01, Y1, Y1, Y9
-	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Y9, Y1
-	VPERM2F128  $0x01, Y2, Y2, Y9
-	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Y9, Y2
-	VPERM2F128  $0x01, Y3, Y3, Y9
-	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Y9, Y3
-	VPERM2F128  $0x01, Y4, Y4, Y9
-	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Y9, Y4
-	VPERM2F128  $0x01, Y5, Y5, Y9
-	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Y9, Y5
-	VPERM2F128  $0x01, Y6, Y6, Y9
-	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Y9, Y6
-	VPERM2F128  $0x01, Y7, Y7, Y9
-	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Y9, Y7
 	VPERM2F128  $0x01, Y8, Y8, Y9
 	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Y9, Y8
 	VADDPS      Y2, Y1, Y9
@@ -1634,30 +1892,494 @@ sweep1:
 	VADDPS      Y8, Y4, Y1
 	VSUBPS      Y8, Y4, Y8
 	VMOVUPS     Y6, (AX)(SI*4)
-	VANDPS      words_7fffffff<>+0(SB), Y6, Y6
-	VPMAXSD     Y6, Y0, Y0
 	VMOVUPS     Y7, 32(AX)(SI*4)
-	VANDPS      words_7fffffff<>+0(SB), Y7, Y7
-	VPMAXSD     Y7, Y0, Y0
 	VMOVUPS     Y9, 64(AX)(SI*4)
-	VANDPS      words_7fffffff<>+0(SB), Y9, Y9
-	VPMAXSD     Y9, Y0, Y0
 	VMOVUPS     Y1, 96(AX)(SI*4)
+	VMOVUPS     Y2, 128(AX)(SI*4)
+	VMOVUPS     Y3, 160(AX)(SI*4)
+	VMOVUPS     Y5, 192(AX)(SI*4)
+	VMOVUPS     Y8, 224(AX)(SI*4)
+	VMOVUPS     256(CX)(SI*4), Y1
+	VMULPS      256(DX), Y1, Y1
+	VPERMILPS   $0xb1, Y1, Y2
+	VFMADD132PS words_3f800000_bf800000<>+0(SB), Y2, Y1
+	VPERMILPS   $0x4e, Y1, Y2
+	VFMADD132PS words_3f800000_3f800000_bf800000_bf800000<>+0(SB), Y2, Y1
+	VPERM2F128  $0x01, Y1, Y1, Y2
+	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Y2, Y1
+	VMOVUPS     288(CX)(SI*4), Y2
+	VMULPS      288(DX), Y2, Y2
+	VPERMILPS   $0xb1, Y2, Y3
+	VFMADD132PS words_3f800000_bf800000<>+0(SB), Y3, Y2
+	VPERMILPS   $0x4e, Y2, Y3
+	VFMADD132PS words_3f800000_3f800000_bf800000_bf800000<>+0(SB), Y3, Y2
+	VPERM2F128  $0x01, Y2, Y2, Y3
+	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Y3, Y2
+	VMOVUPS     320(CX)(SI*4), Y3
+	VMULPS      320(DX), Y3, Y3
+	VPERMILPS   $0xb1, Y3, Y4
+	VFMADD132PS words_3f800000_bf800000<>+0(SB), Y4, Y3
+	VPERMILPS   $0x4e, Y3, Y4
+	VFMADD132PS words_3f800000_3f800000_bf800000_bf800000<>+0(SB), Y4, Y3
+	VPERM2F128  $0x01, Y3, Y3, Y4
+	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Y4, Y3
+	VMOVUPS     352(CX)(SI*4), Y4
+	VMULPS      352(DX), Y4, Y4
+	VPERMILPS   $0xb1, Y4, Y5
+	VFMADD132PS words_3f800000_bf800000<>+0(SB), Y5, Y4
+	VPERMILPS   $0x4e, Y4, Y5
+	VFMADD132PS words_3f800000_3f800000_bf800000_bf800000<>+0(SB), Y5, Y4
+	VPERM2F128  $0x01, Y4, Y4, Y5
+	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Y5, Y4
+	VMOVUPS     384(CX)(SI*4), Y5
+	VMULPS      384(DX), Y5, Y5
+	VPERMILPS   $0xb1, Y5, Y6
+	VFMADD132PS words_3f800000_bf800000<>+0(SB), Y6, Y5
+	VPERMILPS   $0x4e, Y5, Y6
+	VFMADD132PS words_3f800000_3f800000_bf800000_bf800000<>+0(SB), Y6, Y5
+	VPERM2F128  $0x01, Y5, Y5, Y6
+	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Y6, Y5
+	VMOVUPS     416(CX)(SI*4), Y6
+	VMULPS      416(DX), Y6, Y6
+	VPERMILPS   $0xb1, Y6, Y7
+	VFMADD132PS words_3f800000_bf800000<>+0(SB), Y7, Y6
+	VPERMILPS   $0x4e, Y6, Y7
+	VFMADD132PS words_3f800000_3f800000_bf800000_bf800000<>+0(SB), Y7, Y6
+	VPERM2F128  $0x01, Y6, Y6, Y7
+	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Y7, Y6
+	VMOVUPS     448(CX)(SI*4), Y7
+	VMULPS      448(DX), Y7, Y7
+	VPERMILPS   $0xb1, Y7, Y8
+	VFMADD132PS words_3f800000_bf800000<>+0(SB), Y8, Y7
+	VPERMILPS   $0x4e, Y7, Y8
+	VFMADD132PS words_3f800000_3f800000_bf800000_bf800000<>+0(SB), Y8, Y7
+	VPERM2F128  $0x01, Y7, Y7, Y8
+	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Y8, Y7
+	VMOVUPS     480(CX)(SI*4), Y8
+	VMULPS      480(DX), Y8, Y8
+	VPERMILPS   $0xb1, Y8, Y9
+	VFMADD132PS words_3f800000_bf800000<>+0(SB), Y9, Y8
+	VPERMILPS   $0x4e, Y8, Y9
+	VFMADD132PS words_3f800000_3f800000_bf800000_bf800000<>+0(SB), Y9, Y8
+	VPERM2F128  $0x01, Y8, Y8, Y9
+	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Y9, Y8
+	VADDPS      Y2, Y1, Y9
+	VSUBPS      Y2, Y1, Y2
+	VADDPS      Y4, Y3, Y1
+	VSUBPS      Y4, Y3, Y4
+	VADDPS      Y6, Y5, Y3
+	VSUBPS      Y6, Y5, Y6
+	VADDPS      Y8, Y7, Y5
+	VSUBPS      Y8, Y7, Y8
+	VADDPS      Y1, Y9, Y7
+	VSUBPS      Y1, Y9, Y1
+	VADDPS      Y4, Y2, Y9
+	VSUBPS      Y4, Y2, Y4
+	VADDPS      Y5, Y3, Y2
+	VSUBPS      Y5, Y3, Y5
+	VADDPS      Y8, Y6, Y3
+	VSUBPS      Y8, Y6, Y8
+	VADDPS      Y2, Y7, Y6
+	VSUBPS      Y2, Y7, Y2
+	VADDPS      Y3, Y9, Y7
+	VSUBPS      Y3, Y9, Y3
+	VADDPS      Y5, Y1, Y9
+	VSUBPS      Y5, Y1, Y5
+	VADDPS      Y8, Y4, Y1
+	VSUBPS      Y8, Y4, Y8
+	VMOVUPS     Y6, 256(AX)(SI*4)
+	VMOVUPS     Y7, 288(AX)(SI*4)
+	VMOVUPS     Y9, 320(AX)(SI*4)
+	VMOVUPS     Y1, 352(AX)(SI*4)
+	VMOVUPS     Y2, 384(AX)(SI*4)
+	VMOVUPS     Y3, 416(AX)(SI*4)
+	VMOVUPS     Y5, 448(AX)(SI*4)
+	VMOVUPS     Y8, 480(AX)(SI*4)
+	VMOVUPS     512(CX)(SI*4), Y1
+	VMULPS      512(DX), Y1, Y1
+	VPERMILPS   $0xb1, Y1, Y2
+	VFMADD132PS words_3f800000_bf800000<>+0(SB), Y2, Y1
+	VPERMILPS   $0x4e, Y1, Y2
+	VFMADD132PS words_3f800000_3f800000_bf800000_bf800000<>+0(SB), Y2, Y1
+	VPERM2F128  $0x01, Y1, Y1, Y2
+	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Y2, Y1
+	VMOVUPS     544(CX)(SI*4), Y2
+	VMULPS      544(DX), Y2, Y2
+	VPERMILPS   $0xb1, Y2, Y3
+	VFMADD132PS words_3f800000_bf800000<>+0(SB), Y3, Y2
+	VPERMILPS   $0x4e, Y2, Y3
+	VFMADD132PS words_3f800000_3f800000_bf800000_bf800000<>+0(SB), Y3, Y2
+	VPERM2F128  $0x01, Y2, Y2, Y3
+	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Y3, Y2
+	VMOVUPS     576(CX)(SI*4), Y3
+	VMULPS      576(DX), Y3, Y3
+	VPERMILPS   $0xb1, Y3, Y4
+	VFMADD132PS words_3f800000_bf800000<>+0(SB), Y4, Y3
+	VPERMILPS   $0x4e, Y3, Y4
+	VFMADD132PS words_3f800000_3f800000_bf800000_bf800000<>+0(SB), Y4, Y3
+	VPERM2F128  $0x01, Y3, Y3, Y4
+	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Y4, Y3
+	VMOVUPS     608(CX)(SI*4), Y4
+	VMULPS      608(DX), Y4, Y4
+	VPERMILPS   $0xb1, Y4, Y5
+	VFMADD132PS words_3f800000_bf800000<>+0(SB), Y5, Y4
+	VPERMILPS   $0x4e, Y4, Y5
+	VFMADD132PS words_3f800000_3f800000_bf800000_bf800000<>+0(SB), Y5, Y4
+	VPERM2F128  $0x01, Y4, Y4, Y5
+	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Y5, Y4
+	VMOVUPS     640(CX)(SI*4), Y5
+	VMULPS      640(DX), Y5, Y5
+	VPERMILPS   $0xb1, Y5, Y6
+	VFMADD132PS words_3f800000_bf800000<>+0(SB), Y6, Y5
+	VPERMILPS   $0x4e, Y5, Y6
+	VFMADD132PS words_3f800000_3f800000_bf800000_bf800000<>+0(SB), Y6, Y5
+	VPERM2F128  $0x01, Y5, Y5, Y6
+	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Y6, Y5
+	VMOVUPS     672(CX)(SI*4), Y6
+	VMULPS      672(DX), Y6, Y6
+	VPERMILPS   $0xb1, Y6, Y7
+	VFMADD132PS words_3f800000_bf800000<>+0(SB), Y7, Y6
+	VPERMILPS   $0x4e, Y6, Y7
+	VFMADD132PS words_3f800000_3f800000_bf800000_bf800000<>+0(SB), Y7, Y6
+	VPERM2F128  $0x01, Y6, Y6, Y7
+	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Y7, Y6
+	VMOVUPS     704(CX)(SI*4), Y7
+	VMULPS      704(DX), Y7, Y7
+	VPERMILPS   $0xb1, Y7, Y8
+	VFMADD132PS words_3f800000_bf800000<>+0(SB), Y8, Y7
+	VPERMILPS   $0x4e, Y7, Y8
+	VFMADD132PS words_3f800000_3f800000_bf800000_bf800000<>+0(SB), Y8, Y7
+	VPERM2F128  $0x01, Y7, Y7, Y8
+	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Y8, Y7
+	VMOVUPS     736(CX)(SI*4), Y8
+	VMULPS      736(DX), Y8, Y8
+	VPERMILPS   $0xb1, Y8, Y9
+	VFMADD132PS words_3f800000_bf800000<>+0(SB), Y9, Y8
+	VPERMILPS   $0x4e, Y8, Y9
+	VFMADD132PS words_3f800000_3f800000_bf800000_bf800000<>+0(SB), Y9, Y8
+	VPERM2F128  $0x01, Y8, Y8, Y9
+	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Y9, Y8
+	VADDPS      Y2, Y1, Y9
+	VSUBPS      Y2, Y1, Y2
+	VADDPS      Y4, Y3, Y1
+	VSUBPS      Y4, Y3, Y4
+	VADDPS      Y6, Y5, Y3
+	VSUBPS      Y6, Y5, Y6
+	VADDPS      Y8, Y7, Y5
+	VSUBPS      Y8, Y7, Y8
+	VADDPS      Y1, Y9, Y7
+	VSUBPS      Y1, Y9, Y1
+	VADDPS      Y4, Y2, Y9
+	VSUBPS      Y4, Y2, Y4
+	VADDPS      Y5, Y3, Y2
+	VSUBPS      Y5, Y3, Y5
+	VADDPS      Y8, Y6, Y3
+	VSUBPS      Y8, Y6, Y8
+	VADDPS      Y2, Y7, Y6
+	VSUBPS      Y2, Y7, Y2
+	VADDPS      Y3, Y9, Y7
+	VSUBPS      Y3, Y9, Y3
+	VADDPS      Y5, Y1, Y9
+	VSUBPS      Y5, Y1, Y5
+	VADDPS      Y8, Y4, Y1
+	VSUBPS      Y8, Y4, Y8
+	VMOVUPS     Y6, 512(AX)(SI*4)
+	VMOVUPS     Y7, 544(AX)(SI*4)
+	VMOVUPS     Y9, 576(AX)(SI*4)
+	VMOVUPS     Y1, 608(AX)(SI*4)
+	VMOVUPS     Y2, 640(AX)(SI*4)
+	VMOVUPS     Y3, 672(AX)(SI*4)
+	VMOVUPS     Y5, 704(AX)(SI*4)
+	VMOVUPS     Y8, 736(AX)(SI*4)
+	VMOVUPS     768(CX)(SI*4), Y1
+	VMULPS      768(DX), Y1, Y1
+	VPERMILPS   $0xb1, Y1, Y2
+	VFMADD132PS words_3f800000_bf800000<>+0(SB), Y2, Y1
+	VPERMILPS   $0x4e, Y1, Y2
+	VFMADD132PS words_3f800000_3f800000_bf800000_bf800000<>+0(SB), Y2, Y1
+	VPERM2F128  $0x01, Y1, Y1, Y2
+	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Y2, Y1
+	VMOVUPS     800(CX)(SI*4), Y2
+	VMULPS      800(DX), Y2, Y2
+	VPERMILPS   $0xb1, Y2, Y3
+	VFMADD132PS words_3f800000_bf800000<>+0(SB), Y3, Y2
+	VPERMILPS   $0x4e, Y2, Y3
+	VFMADD132PS words_3f800000_3f800000_bf800000_bf800000<>+0(SB), Y3, Y2
+	VPERM2F128  $0x01, Y2, Y2, Y3
+	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Y3, Y2
+	VMOVUPS     832(CX)(SI*4), Y3
+	VMULPS      832(DX), Y3, Y3
+	VPERMILPS   $0xb1, Y3, Y4
+	VFMADD132PS words_3f800000_bf800000<>+0(SB), Y4, Y3
+	VPERMILPS   $0x4e, Y3, Y4
+	VFMADD132PS words_3f800000_3f800000_bf800000_bf800000<>+0(SB), Y4, Y3
+	VPERM2F128  $0x01, Y3, Y3, Y4
+	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Y4, Y3
+	VMOVUPS     864(CX)(SI*4), Y4
+	VMULPS      864(DX), Y4, Y4
+	VPERMILPS   $0xb1, Y4, Y5
+	VFMADD132PS words_3f800000_bf800000<>+0(SB), Y5, Y4
+	VPERMILPS   $0x4e, Y4, Y5
+	VFMADD132PS words_3f800000_3f800000_bf800000_bf800000<>+0(SB), Y5, Y4
+	VPERM2F128  $0x01, Y4, Y4, Y5
+	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Y5, Y4
+	VMOVUPS     896(CX)(SI*4), Y5
+	VMULPS      896(DX), Y5, Y5
+	VPERMILPS   $0xb1, Y5, Y6
+	VFMADD132PS words_3f800000_bf800000<>+0(SB), Y6, Y5
+	VPERMILPS   $0x4e, Y5, Y6
+	VFMADD132PS words_3f800000_3f800000_bf800000_bf800000<>+0(SB), Y6, Y5
+	VPERM2F128  $0x01, Y5, Y5, Y6
+	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Y6, Y5
+	VMOVUPS     928(CX)(SI*4), Y6
+	VMULPS      928(DX), Y6, Y6
+	VPERMILPS   $0xb1, Y6, Y7
+	VFMADD132PS words_3f800000_bf800000<>+0(SB), Y7, Y6
+	VPERMILPS   $0x4e, Y6, Y7
+	VFMADD132PS words_3f800000_3f800000_bf800000_bf800000<>+0(SB), Y7, Y6
+	VPERM2F128  $0x01, Y6, Y6, Y7
+	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Y7, Y6
+	VMOVUPS     960(CX)(SI*4), Y7
+	VMULPS      960(DX), Y7, Y7
+	VPERMILPS   $0xb1, Y7, Y8
+	VFMADD132PS words_3f800000_bf800000<>+0(SB), Y8, Y7
+	VPERMILPS   $0x4e, Y7, Y8
+	VFMADD132PS words_3f800000_3f800000_bf800000_bf800000<>+0(SB), Y8, Y7
+	VPERM2F128  $0x01, Y7, Y7, Y8
+	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Y8, Y7
+	VMOVUPS     992(CX)(SI*4), Y8
+	VMULPS      992(DX), Y8, Y8
+	VPERMILPS   $0xb1, Y8, Y9
+	VFMADD132PS words_3f800000_bf800000<>+0(SB), Y9, Y8
+	VPERMILPS   $0x4e, Y8, Y9
+	VFMADD132PS words_3f800000_3f800000_bf800000_bf800000<>+0(SB), Y9, Y8
+	VPERM2F128  $0x01, Y8, Y8, Y9
+	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Y9, Y8
+	VADDPS      Y2, Y1, Y9
+	VSUBPS      Y2, Y1, Y2
+	VADDPS      Y4, Y3, Y1
+	VSUBPS      Y4, Y3, Y4
+	VADDPS      Y6, Y5, Y3
+	VSUBPS      Y6, Y5, Y6
+	VADDPS      Y8, Y7, Y5
+	VSUBPS      Y8, Y7, Y8
+	VADDPS      Y1, Y9, Y7
+	VSUBPS      Y1, Y9, Y1
+	VADDPS      Y4, Y2, Y9
+	VSUBPS      Y4, Y2, Y4
+	VADDPS      Y5, Y3, Y2
+	VSUBPS      Y5, Y3, Y5
+	VADDPS      Y8, Y6, Y3
+	VSUBPS      Y8, Y6, Y8
+	VADDPS      Y2, Y7, Y6
+	VSUBPS      Y2, Y7, Y2
+	VADDPS      Y3, Y9, Y7
+	VSUBPS      Y3, Y9, Y3
+	VADDPS      Y5, Y1, Y9
+	VSUBPS      Y5, Y1, Y5
+	VADDPS      Y8, Y4, Y1
+	VSUBPS      Y8, Y4, Y8
+	VMOVUPS     Y6, 768(AX)(SI*4)
+	VMOVUPS     Y7, 800(AX)(SI*4)
+	VMOVUPS     Y9, 832(AX)(SI*4)
+	VMOVUPS     Y1, 864(AX)(SI*4)
+	VMOVUPS     Y2, 896(AX)(SI*4)
+	VMOVUPS     Y3, 928(AX)(SI*4)
+	VMOVUPS     Y5, 960(AX)(SI*4)
+	VMOVUPS     Y8, 992(AX)(SI*4)
+	VMOVUPS     (AX)(SI*4), Y1
+	VMOVUPS     256(AX)(SI*4), Y2
+	VMOVUPS     512(AX)(SI*4), Y3
+	VMOVUPS     768(AX)(SI*4), Y4
+	VADDPS      Y2, Y1, Y5
+	VSUBPS      Y2, Y1, Y2
+	VADDPS      Y4, Y3, Y1
+	VSUBPS      Y4, Y3, Y4
+	VADDPS      Y1, Y5, Y3
+	VSUBPS      Y1, Y5, Y1
+	VADDPS      Y4, Y2, Y5
+	VSUBPS      Y4, Y2, Y4
+	VMOVUPS     Y3, (AX)(SI*4)
+	VANDPS      words_7fffffff<>+0(SB), Y3, Y3
+	VPMAXSD     Y3, Y0, Y0
+	VMOVUPS     Y5, 256(AX)(SI*4)
+	VANDPS      words_7fffffff<>+0(SB), Y5, Y5
+	VPMAXSD     Y5, Y0, Y0
+	VMOVUPS     Y1, 512(AX)(SI*4)
 	VANDPS      words_7fffffff<>+0(SB), Y1, Y1
 	VPMAXSD     Y1, Y0, Y0
-	VMOVUPS     Y2, 128(AX)(SI*4)
-	VANDPS      words_7fffffff<>+0(SB), Y2, Y2
-	VPMAXSD     Y2, Y0, Y0
+	VMOVUPS     Y4, 768(AX)(SI*4)
+	VANDPS      words_7fffffff<>+0(SB), Y4, Y4
+	VPMAXSD     Y4, Y0, Y0
+	VMOVUPS     32(AX)(SI*4), Y1
+	VMOVUPS     288(AX)(SI*4), Y2
+	VMOVUPS     544(AX)(SI*4), Y3
+	VMOVUPS     800(AX)(SI*4), Y4
+	VADDPS      Y2, Y1, Y5
+	VSUBPS      Y2, Y1, Y2
+	VADDPS      Y4, Y3, Y1
+	VSUBPS      Y4, Y3, Y4
+	VADDPS      Y1, Y5, Y3
+	VSUBPS      Y1, Y5, Y1
+	VADDPS      Y4, Y2, Y5
+	VSUBPS      Y4, Y2, Y4
+	VMOVUPS     Y3, 32(AX)(SI*4)
+	VANDPS      words_7fffffff<>+0(SB), Y3, Y3
+	VPMAXSD     Y3, Y0, Y0
+	VMOVUPS     Y5, 288(AX)(SI*4)
+	VANDPS      words_7fffffff<>+0(SB), Y5, Y5
+	VPMAXSD     Y5, Y0, Y0
+	VMOVUPS     Y1, 544(AX)(SI*4)
+	VANDPS      words_7fffffff<>+0(SB), Y1, Y1
+	VPMAXSD     Y1, Y0, Y0
+	VMOVUPS     Y4, 800(AX)(SI*4)
+	VANDPS      words_7fffffff<>+0(SB), Y4, Y4
+	VPMAXSD     Y4, Y0, Y0
+	VMOVUPS     64(AX)(SI*4), Y1
+	VMOVUPS     320(AX)(SI*4), Y2
+	VMOVUPS     576(AX)(SI*4), Y3
+	VMOVUPS     832(AX)(SI*4), Y4
+	VADDPS      Y2, Y1, Y5
+	VSUBPS      Y2, Y1, Y2
+	VADDPS      Y4, Y3, Y1
+	VSUBPS      Y4, Y3, Y4
+	VADDPS      Y1, Y5, Y3
+	VSUBPS      Y1, Y5, Y1
+	VADDPS      Y4, Y2, Y5
+	VSUBPS      Y4, Y2, Y4
+	VMOVUPS     Y3, 64(AX)(SI*4)
+	VANDPS      words_7fffffff<>+0(SB), Y3, Y3
+	VPMAXSD     Y3, Y0, Y0
+	VMOVUPS     Y5, 320(AX)(SI*4)
+	VANDPS      words_7fffffff<>+0(SB), Y5, Y5
+	VPMAXSD     Y5, Y0, Y0
+	VMOVUPS     Y1, 576(AX)(SI*4)
+	VANDPS      words_7fffffff<>+0(SB), Y1, Y1
+	VPMAXSD     Y1, Y0, Y0
+	VMOVUPS     Y4, 832(AX)(SI*4)
+	VANDPS      words_7fffffff<>+0(SB), Y4, Y4
+	VPMAXSD     Y4, Y0, Y0
+	VMOVUPS     96(AX)(SI*4), Y1
+	VMOVUPS     352(AX)(SI*4), Y2
+	VMOVUPS     608(AX)(SI*4), Y3
+	VMOVUPS     864(AX)(SI*4), Y4
+	VADDPS      Y2, Y1, Y5
+	VSUBPS      Y2, Y1, Y2
+	VADDPS      Y4, Y3, Y1
+	VSUBPS      Y4, Y3, Y4
+	VADDPS      Y1, Y5, Y3
+	VSUBPS      Y1, Y5, Y1
+	VADDPS      Y4, Y2, Y5
+	VSUBPS      Y4, Y2, Y4
+	VMOVUPS     Y3, 96(AX)(SI*4)
+	VANDPS      words_7fffffff<>+0(SB), Y3, Y3
+	VPMAXSD     Y3, Y0, Y0
+	VMOVUPS     Y5, 352(AX)(SI*4)
+	VANDPS      words_7fffffff<>+0(SB), Y5, Y5
+	VPMAXSD     Y5, Y0, Y0
+	VMOVUPS     Y1, 608(AX)(SI*4)
+	VANDPS      words_7fffffff<>+0(SB), Y1, Y1
+	VPMAXSD     Y1, Y0, Y0
+	VMOVUPS     Y4, 864(AX)(SI*4)
+	VANDPS      words_7fffffff<>+0(SB), Y4, Y4
+	VPMAXSD     Y4, Y0, Y0
+	VMOVUPS     128(AX)(SI*4), Y1
+	VMOVUPS     384(AX)(SI*4), Y2
+	VMOVUPS     640(AX)(SI*4), Y3
+	VMOVUPS     896(AX)(SI*4), Y4
+	VADDPS      Y2, Y1, Y5
+	VSUBPS      Y2, Y1, Y2
+	VADDPS      Y4, Y3, Y1
+	VSUBPS      Y4, Y3, Y4
+	VADDPS      Y1, Y5, Y3
+	VSUBPS      Y1, Y5, Y1
+	VADDPS      Y4, Y2, Y5
+	VSUBPS      Y4, Y2, Y4
+	VMOVUPS     Y3, 128(AX)(SI*4)
+	VANDPS      words_7fffffff<>+0(SB), Y3, Y3
+	VPMAXSD     Y3, Y0, Y0
+	VMOVUPS     Y5, 384(AX)(SI*4)
+	VANDPS      words_7fffffff<>+0(SB), Y5, Y5
+	VPMAXSD     Y5, Y0, Y0
+	VMOVUPS     Y1, 640(AX)(SI*4)
+	VANDPS      words_7fffffff<>+0(SB), Y1, Y1
+	VPMAXSD     Y1, Y0, Y0
+	VMOVUPS     Y4, 896(AX)(SI*4)
+	VANDPS      words_7fffffff<>+0(SB), Y4, Y4
+	VPMAXSD     Y4, Y0, Y0
+	VMOVUPS     160(AX)(SI*4), Y1
+	VMOVUPS     416(AX)(SI*4), Y2
+	VMOVUPS     672(AX)(SI*4), Y3
+	VMOVUPS     928(AX)(SI*4), Y4
+	VADDPS      Y2, Y1, Y5
+	VSUBPS      Y2, Y1, Y2
+	VADDPS      Y4, Y3, Y1
+	VSUBPS      Y4, Y3, Y4
+	VADDPS      Y1, Y5, Y3
+	VSUBPS      Y1, Y5, Y1
+	VADDPS      Y4, Y2, Y5
+	VSUBPS      Y4, Y2, Y4
 	VMOVUPS     Y3, 160(AX)(SI*4)
 	VANDPS      words_7fffffff<>+0(SB), Y3, Y3
 	VPMAXSD     Y3, Y0, Y0
-	VMOVUPS     Y5, 192(AX)(SI*4)
+	VMOVUPS     Y5, 416(AX)(SI*4)
 	VANDPS      words_7fffffff<>+0(SB), Y5, Y5
 	VPMAXSD     Y5, Y0, Y0
-	VMOVUPS     Y8, 224(AX)(SI*4)
-	VANDPS      words_7fffffff<>+0(SB), Y8, Y8
-	VPMAXSD     Y8, Y0, Y0
-	ADDQ        $0x40, SI
+	VMOVUPS     Y1, 672(AX)(SI*4)
+	VANDPS      words_7fffffff<>+0(SB), Y1, Y1
+	VPMAXSD     Y1, Y0, Y0
+	VMOVUPS     Y4, 928(AX)(SI*4)
+	VANDPS      words_7fffffff<>+0(SB), Y4, Y4
+	VPMAXSD     Y4, Y0, Y0
+	VMOVUPS     192(AX)(SI*4), Y1
+	VMOVUPS     448(AX)(SI*4), Y2
+	VMOVUPS     704(AX)(SI*4), Y3
+	VMOVUPS     960(AX)(SI*4), Y4
+	VADDPS      Y2, Y1, Y5
+	VSUBPS      Y2, Y1, Y2
+	VADDPS      Y4, Y3, Y1
+	VSUBPS      Y4, Y3, Y4
+	VADDPS      Y1, Y5, Y3
+	VSUBPS      Y1, Y5, Y1
+	VADDPS      Y4, Y2, Y5
+	VSUBPS      Y4, Y2, Y4
+	VMOVUPS     Y3, 192(AX)(SI*4)
+	VANDPS      words_7fffffff<>+0(SB), Y3, Y3
+	VPMAXSD     Y3, Y0, Y0
+	VMOVUPS     Y5, 448(AX)(SI*4)
+	VANDPS      words_7fffffff<>+0(SB), Y5, Y5
+	VPMAXSD     Y5, Y0, Y0
+	VMOVUPS     Y1, 704(AX)(SI*4)
+	VANDPS      words_7fffffff<>+0(SB), Y1, Y1
+	VPMAXSD     Y1, Y0, Y0
+	VMOVUPS     Y4, 960(AX)(SI*4)
+	VANDPS      words_7fffffff<>+0(SB), Y4, Y4
+	VPMAXSD     Y4, Y0, Y0
+	VMOVUPS     224(AX)(SI*4), Y1
+	VMOVUPS     480(AX)(SI*4), Y2
+	VMOVUPS     736(AX)(SI*4), Y3
+	VMOVUPS     992(AX)(SI*4), Y4
+	VADDPS      Y2, Y1, Y5
+	VSUBPS      Y2, Y1, Y2
+	VADDPS      Y4, Y3, Y1
+	VSUBPS      Y4, Y3, Y4
+	VADDPS      Y1, Y5, Y3
+	VSUBPS      Y1, Y5, Y1
+	VADDPS      Y4, Y2, Y5
+	VSUBPS      Y4, Y2, Y4
+	VMOVUPS     Y3, 224(AX)(SI*4)
+	VANDPS      words_7fffffff<>+0(SB), Y3, Y3
+	VPMAXSD     Y3, Y0, Y0
+	VMOVUPS     Y5, 480(AX)(SI*4)
+	VANDPS      words_7fffffff<>+0(SB), Y5, Y5
+	VPMAXSD     Y5, Y0, Y0
+	VMOVUPS     Y1, 736(AX)(SI*4)
+	VANDPS      words_7fffffff<>+0(SB), Y1, Y1
+	VPMAXSD     Y1, Y0, Y0
+	VMOVUPS     Y4, 992(AX)(SI*4)
+	VANDPS      words_7fffffff<>+0(SB), Y4, Y4
+	VPMAXSD     Y4, Y0, Y0
+	ADDQ        $0x00000100, SI
 	CMPQ        SI, BX
 	JL          sweep1
 	VPERM2F128  $0x01, Y0, Y0, Y1
@@ -1706,14 +2428,17 @@ TEXT ·quantizeAVX2(SB), NOSPLIT, $0-60
 
 sweep1:
 	VMULPS       (CX)(BX*4), Y0, Y2
-	VCVTPS2DQ    Y2, Y2
-	VPADDD       Y2, Y1, Y1
-	VEXTRACTI128 $0x01, Y2, X3
-	VPACKSSDW    X3, X2, X3
-	VPACKSSWB    X3, X3, X3
-	VMOVQ        X3, (AX)
+	VCVTPS2DQ    Y2, Y3
+	VCVTDQ2PS    Y3, Y4
+	VSUBPS       Y4, Y2, Y2
+	VMOVUPS      Y2, (CX)(BX*4)
+	VPADDD       Y3, Y1, Y1
+	VEXTRACTI128 $0x01, Y3, X2
+	VPACKSSDW    X2, X3, X2
+	VPACKSSWB    X2, X2, X2
+	VMOVQ        X2, (AX)
 	ADDQ         $0x08, AX
-	ADDQ         $0x08, BX
+	ADDQ         $0x00000008, BX
 	CMPQ         BX, DX
 	JL           sweep1
 	VPERM2F128   $0x01, Y1, Y1, Y0
@@ -1738,7 +2463,7 @@ TEXT ·dotAVX2(SB), NOSPLIT, $0-52
 sweep1:
 	VMOVUPS     (AX)(BX*4), Y1
 	VFMADD231PS (CX)(BX*4), Y1, Y0
-	ADDQ        $0x08, BX
+	ADDQ        $0x00000008, BX
 	CMPQ        BX, DX
 	JL          sweep1
 	VPERM2F128  $0x01, Y0, Y0, Y1
@@ -1765,7 +2490,7 @@ sweep1:
 	VMULPS  (CX)(SI*4), Y0, Y1
 	VMULPS  (DX)(SI*4), Y1, Y1
 	VMOVUPS Y1, (AX)(SI*4)
-	ADDQ    $0x08, SI
+	ADDQ    $0x00000008, SI
 	CMPQ    SI, BX
 	JL      sweep1
 	VZEROUPPER
@@ -1781,7 +2506,7 @@ TEXT ·softmaxAVX2(SB), NOSPLIT, $0-32
 
 sweep1:
 	VMAXPS     (AX)(DX*4), Y0, Y0
-	ADDQ       $0x08, DX
+	ADDQ       $0x00000008, DX
 	CMPQ       DX, CX
 	JL         sweep1
 	VPERM2F128 $0x01, Y0, Y0, Y1
@@ -1814,7 +2539,7 @@ sweep2:
 	VMULPS       Y3, Y4, Y4
 	VADDPS       Y4, Y1, Y1
 	VMOVUPS      Y4, (AX)(DX*4)
-	ADDQ         $0x08, DX
+	ADDQ         $0x00000008, DX
 	CMPQ         DX, CX
 	JL           sweep2
 	VPERM2F128   $0x01, Y1, Y1, Y2
@@ -1830,7 +2555,7 @@ sweep2:
 sweep3:
 	VMULPS  (AX)(DX*4), Y2, Y3
 	VMOVUPS Y3, (AX)(DX*4)
-	ADDQ    $0x08, DX
+	ADDQ    $0x00000008, DX
 	CMPQ    DX, CX
 	JL      sweep3
 	VMOVSS  X0, peak+24(FP)
@@ -1964,7 +2689,7 @@ skip5:
 
 skip6:
 	VMOVUPS Y0, (AX)(R10*4)
-	ADDQ    $0x08, R10
+	ADDQ    $0x00000008, R10
 	CMPQ    R10, DI
 	JL      sweep2
 	MOVQ    y_Row+24(FP), R10
@@ -2020,7 +2745,7 @@ sweep2:
 	VTESTPS Y1, Y1
 	JNZ     found1
 	ADDQ    $0x08, CX
-	ADDQ    $0x08, BX
+	ADDQ    $0x00000008, BX
 	CMPQ    BX, DX
 	JL      sweep2
 

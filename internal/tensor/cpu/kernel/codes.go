@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"crypto/sha256"
 	"encoding/binary"
 	"math"
 )
@@ -32,16 +33,17 @@ func CodeWidth(n int) int {
 // such as being all positive, lines up with the rotation's own. Their size
 // makes the rotation preserve length.
 var signs = func() (s [BlockWidth]float32) {
-	const flips uint64 = 0x9e3779b97f4a7c15
+	flips := sha256.Sum256(nil)
 	for i := range s {
-		s[i] = (1 - 2*float32(flips>>i&1)) / float32(math.Sqrt(BlockWidth))
+		s[i] = (1 - 2*float32(flips[i/8]>>(i%8)&1)) / float32(math.Sqrt(BlockWidth))
 	}
 	return s
 }()
 
-// Encode sets the first row of c to the codes of x. scratch must hold c.Row
-// values.
-func (s *Set) Encode(c Codes, x, scratch []float32) {
+// Encode sets the first rows of c to terms that add up to x. Each term after the
+// first holds what rounding has lost so far, and so adds 8 bits. scratch must hold
+// c.Row values.
+func (s *Set) Encode(c Codes, terms int, x, scratch []float32) {
 	scratch = scratch[:c.Row]
 	if len(x) != c.Row {
 		clear(scratch[copy(scratch, x):])
@@ -49,8 +51,12 @@ func (s *Set) Encode(c Codes, x, scratch []float32) {
 	}
 	const top, least = math.MaxInt8, 1e-30
 	peak := max(s.rotate(scratch, x, &signs), least)
-	c.Scales[0] = peak / top
-	c.Sums[0] = s.quantize(c.Data[:c.Row], scratch, top/peak)
+	scale, factor := peak/top, top/peak
+	for i := range terms {
+		c.Scales[i], c.Sums[i] = scale, s.quantize(c.Data[i*c.Row:][:c.Row], scratch, factor)
+		factor = 2 * top // a remainder is at most a half
+		scale /= factor
+	}
 }
 
 // rotateGo returns the size of the largest result.
@@ -74,9 +80,12 @@ func rotateGo(dst, src []float32, signs *[BlockWidth]float32) (peak float32) {
 	return peak
 }
 
+// quantizeGo rounds src times factor, and leaves the remainders in src.
 func quantizeGo(dst []int8, src []float32, factor float32) (sum int32) {
 	for i, x := range src {
-		dst[i] = int8(math.RoundToEven(float64(x * factor)))
+		scaled := float32(x * factor) // the conversion forbids fusing with the subtraction
+		dst[i] = int8(math.RoundToEven(float64(scaled)))
+		src[i] = scaled - float32(dst[i])
 		sum += int32(dst[i])
 	}
 	return sum
@@ -106,17 +115,21 @@ func SetColumn(panel []byte, j int, c Codes) {
 	}
 }
 
-// Prefetch asks a tile to bring memory into the cache as it works: from From
-// bytes after its panel's start, Step bytes for every 64 that it reads.
-// Addresses outside the panel are harmless.
+// Prefetch is what a product should bring into the cache as it works. Addresses
+// that belong to nothing are harmless.
 type Prefetch struct {
+	// From is where to start, in bytes after the start of the panel. Each tile then
+	// fetches Step bytes for every 64 of the panel.
 	From, Step int
+
+	// Beside is an optional matrix shaped like the result.
+	Beside View
 }
 
-// MulCodes sets up to [TileRows] rows of c to a times a panel of weights.
+// MulCodes sets c to a times a panel of weights.
 func (s *Set) MulCodes(c View, a Codes, panel []byte, rows int, fetch Prefetch) {
-	if rows < 1 || rows > TileRows || a.Row < 1 || a.Row%BlockWidth != 0 || c.Col != 1 {
-		panic("kernel: not a tile")
+	if rows < 1 || a.Row < 1 || a.Row%BlockWidth != 0 || c.Col != 1 {
+		panic("kernel: not a panel")
 	}
 	c.mustHold(rows, PanelWidth)
 	_, _, _, _ = a.Data[rows*a.Row-1], a.Scales[rows-1], a.Sums[rows-1], panel[PanelBytes(a.Row)-1]

@@ -9,6 +9,9 @@ import (
 // End sets y to activation(y)*times + plus, where times and plus may be absent.
 // All three have adjacent columns.
 func (s *Set) End(y, times, plus View, rows, cols int, activation tensor.Activation) {
+	if activation == tensor.Identity && times.Data == nil && plus.Data == nil {
+		return
+	}
 	y.mustHold(rows, cols)
 	if times.Data != nil {
 		times.mustHold(rows, cols)

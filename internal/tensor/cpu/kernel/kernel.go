@@ -19,17 +19,20 @@ import (
 
 // The shapes that kernels work in.
 const (
-	StripWidth = 16 // columns in a strip; also a whole number of vectors
-	PanelWidth = 64 // columns in a panel, and at most in a tile
-	TileRows   = 6  // rows at most in a tile
-	BlockWidth = 64 // inputs that are rotated together
+	StripWidth = 16  // columns in a strip; also a whole number of vectors
+	PanelWidth = 64  // columns in a panel
+	TileRows   = 6   // rows of a panel that a product computes at once
+	BlockWidth = 256 // inputs that are rotated together
 )
 
 // Set is the kernels of one instruction set.
 type Set struct {
 	Name string
 
-	mulTile   func(c, a View, b Strips, rows, strips, depth int, add bool)
+	// FreeRows is how many rows MulCodes multiplies as fast as memory supplies panels.
+	FreeRows int
+
+	mulFloats func(c, a View, b Strips, rows, strips, depth int, add bool)
 	mulCodes  func(c View, a Codes, panel []byte, rows int, fetch Prefetch)
 	transpose func(strip, src []float32, stride, depth int)
 	rotate    func(dst, src []float32, signs *[BlockWidth]float32) float32
@@ -44,8 +47,8 @@ type Set struct {
 // Available returns the sets that this machine can run, fastest first.
 func Available() []*Set {
 	return append(assembled(), &Set{
-		Name:    "portable",
-		mulTile: mulTileGo, mulCodes: mulCodesGo, transpose: transposeGo, rotate: rotateGo, quantize: quantizeGo,
+		Name: "portable", FreeRows: 1,
+		mulFloats: mulFloatsGo, mulCodes: mulCodesGo, transpose: transposeGo, rotate: rotateGo, quantize: quantizeGo,
 		dot: dotGo, scale: scaleGo, softmax: softmaxGo, end: endGo, skipUpTo: skipUpToGo,
 	})
 }
@@ -75,7 +78,8 @@ func Rows(data []float32, cols int) View {
 	return View{data, cols, 1}
 }
 
-// From returns the part of v that starts at (i, j). An absent view stays absent.
+// From returns the part of v that starts at (i, j).
+// An absent view, having no strides, stays absent.
 func (v View) From(i, j int) View {
 	v.Data = v.Data[i*v.Row+j*v.Col:]
 	return v

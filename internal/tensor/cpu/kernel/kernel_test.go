@@ -67,9 +67,9 @@ func dot(x, y []float32) (sum float64) {
 	return sum
 }
 
-func TestMulTile(t *testing.T) {
+func TestMulFloats(t *testing.T) {
 	forAll(t, func(t trial) {
-		rows, strips, depth := t.size("rows", 1, kernel.TileRows), t.size("strips", 1, 4), t.size("depth", 1, 70)
+		rows, strips, depth := t.size("rows", 1, 3*kernel.TileRows), t.size("strips", 1, 4), t.size("depth", 1, 70)
 		cols, gap, add := strips*kernel.StripWidth, t.size("gap", 0, 3), rapid.Bool().Draw(t.T, "add")
 		a := kernel.Rows(t.floats(rows*depth, 1), depth)
 		if rapid.Bool().Draw(t.T, "transposed") {
@@ -82,7 +82,7 @@ func TestMulTile(t *testing.T) {
 		c := kernel.Rows(t.floats(rows*(cols+gap), 1), cols+gap)
 		before := slices.Clone(c.Data)
 
-		t.MulTile(c, a, b, rows, strips, depth, add)
+		t.MulFloats(c, a, b, rows, strips, depth, add)
 		for at, got := range c.Data {
 			i, j, want := at/c.Row, at%c.Row, 0.0
 			if add || j >= cols {
@@ -112,7 +112,7 @@ func (t trial) encode(x []float32, rows, cols int) kernel.Codes {
 	width := kernel.CodeWidth(cols)
 	c := kernel.Codes{Data: make([]int8, rows*width), Row: width, Scales: t.floats(rows, 1), Sums: make([]int32, rows)}
 	for i := range rows {
-		t.Encode(c.From(i), x[i*cols:][:cols], t.floats(width, 1))
+		t.Encode(c.From(i), 1, x[i*cols:][:cols], t.floats(width, 1))
 	}
 	return c
 }
@@ -129,7 +129,7 @@ func (t trial) mulCodes(a, weights kernel.Codes, rows int) kernel.View {
 
 func TestCodesApproximateTheProduct(t *testing.T) {
 	forAll(t, func(t trial) {
-		rows, depth := t.size("rows", 1, kernel.TileRows), t.size("depth", 1, 300)
+		rows, depth := t.size("rows", 1, 3*kernel.TileRows), t.size("depth", 1, 300)
 		x, w := t.floats(rows*depth, 1), t.floats(kernel.PanelWidth*depth, 0.1)
 		x[0] *= float32(t.size("outlier", 0, 70000))
 		for at, got := range t.mulCodes(t.encode(x, rows, depth), t.encode(w, kernel.PanelWidth, depth), rows).Data {
@@ -141,7 +141,7 @@ func TestCodesApproximateTheProduct(t *testing.T) {
 
 func TestMulCodesIsExactEvenAtTheExtremes(t *testing.T) {
 	forAll(t, func(t trial) {
-		rows, width := t.size("rows", 1, kernel.TileRows), kernel.BlockWidth*t.size("blocks", 1, 4)
+		rows, width := t.size("rows", 1, 3*kernel.TileRows), kernel.BlockWidth*t.size("blocks", 1, 2)
 		extremes := func(n int) kernel.Codes {
 			c := kernel.Codes{Row: width, Scales: slices.Repeat([]float32{1}, n), Sums: make([]int32, n)}
 			for i := range n * width {
@@ -158,6 +158,19 @@ func TestMulCodesIsExactEvenAtTheExtremes(t *testing.T) {
 			}
 			t.near(got, want, 0)
 		}
+	})
+}
+
+func TestASecondTermAddsEightBits(t *testing.T) {
+	forAll(t, func(t trial) {
+		x, scratch := t.floats(kernel.BlockWidth, 1), t.floats(kernel.BlockWidth, 1)
+		c := kernel.Codes{Data: make([]int8, 2*len(x)), Row: len(x), Scales: t.floats(2, 1), Sums: make([]int32, 2)}
+		t.Encode(c, 2, x, scratch)
+		for i := range scratch {
+			scratch[i] = float32(c.Data[i])*c.Scales[0] + float32(c.From(1).Data[i])*c.Scales[1]
+		}
+		// A rotation keeps a row's length, which one term would miss by about 1e-3.
+		t.near(float32(dot(scratch, scratch)/dot(x, x)), 1, 3e-5)
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	. "github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/gotypes"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
@@ -13,22 +14,42 @@ import (
 const groupBytes = 4 * panelWidth
 
 func (s *isa) mulCodes() {
-	s.function("mulCodes", "func(c %s, a %s, panel []byte, rows int, fetch struct{From, Step int})", viewType, codesType)
-	s.cases(argument(Param("rows")), tileRows, func(rows int) {
+	s.function("mulCodes", "func(c %s, a %s, panel []byte, rows int, fetch %s)", viewType, codesType, prefetchType)
+	ahead := integer(Param("panel").Base())
+	ADDQ(argument(Param("fetch").Field("From")), ahead)
+	s.eachTile(func(rows int) {
+		prefetchTile(Param("c"), rows)
+		prefetchTile(Param("fetch").Field("Beside"), rows)
 		width := panelWidth / s.lanes
 		for !s.wide() && rows*width > 12 {
 			width /= 2 // AVX2 has 16 registers, and its product takes four
 		}
-		ahead := integer(Param("panel").Base())
-		ADDQ(argument(Param("fetch").Field("From")), ahead)
 		offset, passes := GP64(), panelWidth/s.lanes/width
 		XORQ(offset, offset)
 		s.repeat(U32(passes), func() {
 			s.mulColumns(offset, ahead, rows, width, 4/passes)
 			ADDQ(U32(width*s.bytes()), offset)
 		})
-		s.leave()
+	}, func() {
+		for _, view := range []gotypes.Component{Param("c"), Param("fetch").Field("Beside")} {
+			skipTile(view.Field("Data"), stride(view.Field("Row")))
+		}
+		skipTile(Param("a").Field("Data"), integer(Param("a").Field("Row")))
+		ADDQ(U8(4*tileRows), argument(Param("a").Field("Scales").Base()))
+		ADDQ(U8(4*tileRows), argument(Param("a").Field("Sums").Base()))
 	})
+}
+
+// prefetchTile asks for a tile of a view, if there is a view. It arrives while
+// the tile's sums are being made.
+func prefetchTile(view gotypes.Component, rows int) {
+	row, step := integer(view.Field("Data").Base()), stride(view.Field("Row"))
+	for range rows {
+		for line := 0; line < 4*panelWidth; line += 64 {
+			PREFETCHT0(Mem{Base: row, Disp: line})
+		}
+		ADDQ(step, row)
+	}
 }
 
 // mulColumns computes width vectors of each row of the tile, from offset bytes
@@ -115,44 +136,64 @@ func (s *isa) addProductsAVX2(sums []reg.VecVirtual, a rows, weights reg.Registe
 }
 
 func (s *isa) rotate() {
+	const part = 64 // floats that AVX2's registers can transform at once
 	s.function("rotate", "func(dst, src []float32, signs *[%d]float32) float32", blockWidth)
 	dst, src, signs := integer(Param("dst").Base()), integer(Param("src").Base()), integer(Param("signs"))
 	peak := s.vector()
 	VXORPS(peak, peak, peak)
 	s.sweep(integer(Param("src").Len()), blockWidth, func(at func(reg.Register) Mem) {
-		block := s.vectors(blockWidth / s.lanes)
-		for i, v := range block {
-			VMOVUPS(at(src).Offset(i*s.bytes()), v)
-			VMULPS(Mem{Base: signs, Disp: i * s.bytes()}, v, v)
-		}
-		for distance := 1; distance < s.lanes; distance *= 2 {
-			pattern := make([]uint32, 2*distance)
-			for lane := range pattern {
-				pattern[lane] = math.Float32bits(float32(1 - 2*(lane/distance)))
+		for start := 0; start < 4*blockWidth; start += 4 * part {
+			vs := s.vectors(part / s.lanes)
+			for i, v := range vs {
+				VMOVUPS(at(src).Offset(start+i*s.bytes()), v)
+				VMULPS(Mem{Base: signs, Disp: start + i*s.bytes()}, v, v)
+				s.mixLanes(v)
 			}
-			for _, v := range block {
-				VFMADD132PS(s.table(pattern...), s.swapped(v, distance), v)
+			for i, v := range s.mixVectors(vs) {
+				VMOVUPS(v, at(dst).Offset(start+i*s.bytes()))
 			}
 		}
-		for distance := 1; distance < len(block); distance *= 2 {
-			for i, v := range block {
-				if i&distance == 0 {
-					block[i] = s.vector()
-					VADDPS(block[i+distance], v, block[i])
-					VSUBPS(block[i+distance], v, block[i+distance])
-				}
+		for start := 0; start < 4*part; start += s.bytes() {
+			vs := s.vectors(blockWidth / part)
+			for i, v := range vs {
+				VMOVUPS(at(dst).Offset(start+4*i*part), v)
 			}
-		}
-		for i, v := range block {
-			VMOVUPS(v, at(dst).Offset(i*s.bytes()))
-			// Sizes compare as integers, where NaN is the largest and is not lost.
-			VANDPS(s.table(math.MaxInt32), v, v)
-			VPMAXSD(v, peak, peak)
+			for i, v := range s.mixVectors(vs) {
+				VMOVUPS(v, at(dst).Offset(start+4*i*part))
+				// Sizes compare as integers, where NaN is the largest and is not lost.
+				VANDPS(s.table(math.MaxInt32), v, v)
+				VPMAXSD(v, peak, peak)
+			}
 		}
 	})
 	s.reduce(VPMAXSD, peak)
 	VMOVSS(peak.AsX(), argument(ReturnIndex(0)))
 	s.leave()
+}
+
+// mixLanes is the Hadamard transform of one vector's lanes.
+func (s *isa) mixLanes(v reg.VecVirtual) {
+	for distance := 1; distance < s.lanes; distance *= 2 {
+		pattern := make([]uint32, 2*distance)
+		for lane := range pattern {
+			pattern[lane] = math.Float32bits(float32(1 - 2*(lane/distance)))
+		}
+		VFMADD132PS(s.table(pattern...), s.swapped(v, distance), v)
+	}
+}
+
+// mixVectors is the Hadamard transform across vectors, lane by lane.
+func (s *isa) mixVectors(vs []reg.VecVirtual) []reg.VecVirtual {
+	for distance := 1; distance < len(vs); distance *= 2 {
+		for i, v := range vs {
+			if i&distance == 0 {
+				vs[i] = s.vector()
+				VADDPS(vs[i+distance], v, vs[i])
+				VSUBPS(vs[i+distance], v, vs[i+distance])
+			}
+		}
+	}
+	return vs
 }
 
 func (s *isa) quantize() {
@@ -161,9 +202,12 @@ func (s *isa) quantize() {
 	factor, total := s.broadcast(argument(Param("factor"))), s.vector()
 	VXORPS(total, total, total)
 	s.sweep(integer(Param("src").Len()), s.lanes, func(at func(reg.Register) Mem) {
-		v := s.vector()
-		VMULPS(at(src), factor, v)
-		VCVTPS2DQ(v, v)
+		scaled, v, rounded := s.vector(), s.vector(), s.vector()
+		VMULPS(at(src), factor, scaled)
+		VCVTPS2DQ(scaled, v)
+		VCVTDQ2PS(v, rounded)
+		VSUBPS(rounded, scaled, scaled)
+		VMOVUPS(scaled, at(src))
 		VPADDD(v, total, total)
 		if s.wide() {
 			VPMOVSDB(v, Mem{Base: dst})

@@ -16,11 +16,12 @@ const (
 	stripWidth = 16
 	tileRows   = 6
 	panelWidth = 64
-	blockWidth = 64
+	blockWidth = 256
 
-	viewType   = "struct{Data []float32; Row, Col int}"
-	stripsType = "struct{Data []float32; Row, Strip int}"
-	codesType  = "struct{Data []int8; Row int; Scales []float32; Sums []int32}"
+	viewType     = "struct{Data []float32; Row, Col int}"
+	stripsType   = "struct{Data []float32; Row, Strip int}"
+	codesType    = "struct{Data []int8; Row int; Scales []float32; Sums []int32}"
+	prefetchType = "struct{From, Step int; Beside " + viewType + "}"
 )
 
 // isa hides the width of a vector, so that each kernel is written once.
@@ -143,7 +144,7 @@ func (s *isa) sweep(n reg.Register, step int, body func(at func(base reg.Registe
 	XORQ(i, i)
 	Label(string(loop))
 	body(func(base reg.Register) Mem { return Mem{Base: base, Index: i, Scale: 4} })
-	ADDQ(U8(step), i)
+	ADDQ(U32(step), i)
 	CMPQ(i, n)
 	JL(loop)
 }
@@ -161,12 +162,29 @@ func (s *isa) when(a, b Op, equal bool, body func()) {
 	Label(string(skip))
 }
 
-// cases specialises body for each value that n may have, from most down to 1.
-func (s *isa) cases(n Op, most int, body func(n int)) {
-	for value := most; value > 1; value-- {
-		s.when(n, U8(value), true, func() { body(value) })
+// eachTile runs body for tiles of as many rows as possible, until the argument
+// rows is used up. Between tiles, next must move the other arguments on.
+func (s *isa) eachTile(body func(rows int), next func()) {
+	rows, tile, done := argument(Param("rows")), s.label("tile"), s.label("done")
+	Label(string(tile))
+	for n := 1; n < tileRows; n++ {
+		s.when(rows, U8(n), true, func() {
+			body(n)
+			JMP(done)
+		})
 	}
-	body(1)
+	body(tileRows)
+	next()
+	SUBQ(U8(tileRows), rows)
+	JNZ(tile)
+	Label(string(done))
+	s.leave()
+}
+
+// skipTile moves a slice argument on by a tile's rows, of the given size in bytes.
+func skipTile(slice gotypes.Component, rowBytes reg.Register) {
+	IMUL3Q(U8(tileRows), rowBytes, rowBytes)
+	ADDQ(rowBytes, argument(slice.Base()))
 }
 
 // argument returns where a scalar argument lies on the stack.

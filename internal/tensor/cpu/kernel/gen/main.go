@@ -18,7 +18,7 @@ func main() {
 	}
 
 	s := &isa{name: *name, lanes: lanes}
-	s.mulTile()
+	s.mulFloats()
 	s.mulCodes()
 	s.transpose()
 	s.rotate()

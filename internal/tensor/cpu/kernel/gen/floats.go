@@ -6,24 +6,25 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-func (s *isa) mulTile() {
-	s.function("mulTile", "func(c, a %s, b %s, rows, strips, depth int, add bool)", viewType, stripsType)
-	s.cases(argument(Param("rows")), tileRows, func(rows int) {
+func (s *isa) mulFloats() {
+	s.function("mulFloats", "func(c, a %s, b %s, rows, strips, depth int, add bool)", viewType, stripsType)
+	s.eachTile(func(rows int) {
+		c, b := integer(Param("c").Field("Data").Base()), integer(Param("b").Field("Data").Base())
 		if s.wide() {
-			s.cases(argument(Param("strips")), panelWidth/stripWidth, func(strips int) {
-				s.mulStrips(integer(Param("c").Field("Data").Base()), integer(Param("b").Field("Data").Base()), rows, strips)
-				s.leave()
-			})
+			for strips := 1; strips <= panelWidth/stripWidth; strips++ {
+				s.when(argument(Param("strips")), U8(strips), true, func() { s.mulStrips(clone(c), clone(b), rows, strips) })
+			}
 			return
 		}
 		// Sixteen registers hold the sums of one strip only.
-		c, b := integer(Param("c").Field("Data").Base()), integer(Param("b").Field("Data").Base())
 		s.repeat(argument(Param("strips")), func() {
 			s.mulStrips(clone(c), clone(b), rows, 1)
 			ADDQ(U8(4*stripWidth), c)
 			ADDQ(stride(Param("b").Field("Strip")), b)
 		})
-		s.leave()
+	}, func() {
+		skipTile(Param("c").Field("Data"), stride(Param("c").Field("Row")))
+		skipTile(Param("a").Field("Data"), stride(Param("a").Field("Row")))
 	})
 }
 

@@ -13,20 +13,19 @@ func (b Strips) From(strip int) Strips {
 	return b
 }
 
-// MulTile sets c to a·b, or adds that to it. c has up to [TileRows] rows and a
-// panel's worth of whole strips, with adjacent columns. Each element is summed
-// in order of depth.
-func (s *Set) MulTile(c, a View, b Strips, rows, strips, depth int, add bool) {
-	if rows < 1 || rows > TileRows || strips < 1 || strips*StripWidth > PanelWidth || depth < 1 || c.Col != 1 {
-		panic("kernel: not a tile")
+// MulFloats sets c to a·b, or adds that to it. c is at most a panel wide, in
+// whole strips of adjacent columns. Each element is summed in order of depth.
+func (s *Set) MulFloats(c, a View, b Strips, rows, strips, depth int, add bool) {
+	if rows < 1 || strips < 1 || strips*StripWidth > PanelWidth || depth < 1 || c.Col != 1 {
+		panic("kernel: not a panel")
 	}
 	c.mustHold(rows, strips*StripWidth)
 	a.mustHold(rows, depth)
 	_ = b.Data[(depth-1)*b.Row+(strips-1)*b.Strip+StripWidth-1]
-	s.mulTile(c, a, b, rows, strips, depth, add)
+	s.mulFloats(c, a, b, rows, strips, depth, add)
 }
 
-func mulTileGo(c, a View, b Strips, rows, strips, depth int, add bool) {
+func mulFloatsGo(c, a View, b Strips, rows, strips, depth int, add bool) {
 	const n = 8 // sums at a time, so that they stay in registers
 	for i := range rows {
 		line := c.Line(i, strips*StripWidth)
