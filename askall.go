@@ -4,12 +4,18 @@ import (
 	"context"
 	"iter"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/lory-qa/lory/qa"
 )
 
-// readAhead is how many records AskAll takes beyond the one whose result is
-// due: enough to keep batches full while one slow record holds up the order.
-const readAhead = 256
+// AskAll works this far beyond the result that is due: enough to keep batches
+// full while one slow record holds up the order. Long contexts fill batches with
+// their own windows, so fewer of them are open at once.
+const (
+	recordsAhead      = 256
+	contextBytesAhead = 256 << 10
+)
 
 // AskAll answers records in batches, and yields each result, as [Model.Ask]
 // would return it, in their order and as soon as it can. A record that fails
@@ -22,7 +28,7 @@ func (m *Model) AskAll(ctx context.Context, records iter.Seq[qa.Record]) iter.Se
 	return func(yield func(qa.Record, error) bool) {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
-		queue := make(chan *pending, readAhead)
+		queue := make(chan *pending, recordsAhead)
 		go m.start(ctx, records, queue)
 
 		for {
@@ -55,17 +61,23 @@ type pending struct {
 // start asks each record as the queue makes room for it, then closes the queue.
 func (m *Model) start(ctx context.Context, records iter.Seq[qa.Record], queue chan<- *pending) {
 	defer close(queue)
+	room := semaphore.NewWeighted(contextBytesAhead)
 	for record := range records {
+		size := int64(min(len(record.Context), contextBytesAhead))
+		if room.Acquire(ctx, size) != nil {
+			return
+		}
 		p := &pending{done: make(chan struct{})}
 		select {
 		case queue <- p:
 		case <-ctx.Done():
 			return
 		}
-		record, err := record.Prepare() // now, as the sequence may reuse its slices
+		record, err := record.Prepare() // now, as the sequence may reuse its memory
 		started := make(chan struct{})
 		go func() {
 			defer close(p.done)
+			defer room.Release(size)
 			close(started)
 			p.record, p.err = m.answer(ctx, record, err, nil)
 		}()

@@ -73,8 +73,8 @@ func Open(ctx context.Context, name string, opts *Options) (*Model, error) {
 	return &Model{loaded: loaded, close: sync.OnceValue(loaded.Close)}, nil
 }
 
-// ID identifies the model's files and precision on this machine. Results stored
-// under one ID stand for as long as it does.
+// ID identifies the model's files and precision on this machine. Within a version
+// of Lory, a record's result stays the same for as long as the ID does.
 func (m *Model) ID() string {
 	return m.loaded.ID
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"unicode/utf8"
 )
 
@@ -25,7 +24,7 @@ const (
 //
 // It clears the [Result] and moves the value of each wanted slot to Expected. A
 // value already in Expected wins, so an answered record can be asked again
-// without losing its key. The returned record shares no slice or map with r,
+// without losing its key. The returned record shares no memory with r,
 // and is returned with an error too, ready to carry it.
 func (r Record) Prepare() (Record, error) {
 	r = r.request()
@@ -48,7 +47,16 @@ func (r Record) request() Record {
 	r.Given = slices.Clone(r.Given)
 	r.Candidates = slices.Clone(r.Candidates)
 	r.Extra = maps.Clone(r.Extra)
+	r.Generation.TopK = clonePointer(r.Generation.TopK)
+	r.Generation.LengthPenalty = clonePointer(r.Generation.LengthPenalty)
 	return r
+}
+
+func clonePointer[T any](p *T) *T {
+	if p == nil {
+		return nil
+	}
+	return new(*p)
 }
 
 // normalise rewrites each slot in place to its proper name.
@@ -99,7 +107,6 @@ func checkList(field string, texts []string) error {
 	if len(texts) > MaxOptions {
 		return fmt.Errorf("%s: %d is over the limit of %d", field, len(texts), MaxOptions)
 	}
-	seen := make(map[string]int, len(texts))
 	total := 0
 	for i, text := range texts {
 		item := fmt.Sprintf("%s[%d]", field, i)
@@ -109,14 +116,9 @@ func checkList(field string, texts []string) error {
 		if total += len(text); total > MaxTextBytes {
 			return fmt.Errorf("%s: together over the limit of %d bytes", field, MaxTextBytes)
 		}
-		text = strings.TrimSpace(text)
-		if text == "" {
+		if blank(text) {
 			return fmt.Errorf("%s: is blank", item)
 		}
-		if first, ok := seen[text]; ok {
-			return fmt.Errorf("%s: %.60q repeats %s[%d]", item, text, field, first)
-		}
-		seen[text] = i
 	}
 	return nil
 }
@@ -142,6 +144,8 @@ func (r Record) checkAngle() error {
 		return errors.New("context: is empty, and nothing else is given to write a question from")
 	case len(angle.Given) == 0:
 		return errors.New("question: is empty")
+	case wanted(Answer) && given(Options) && len(r.Options) == 1:
+		return errors.New("options: one leaves no choice; give each option as an item of the list")
 	case wanted(Answer) && !given(Question) && !wanted(Question) && (given(Options) || given(Context)):
 		return errors.New("question: is not given, but an answer is wanted; give a question, or want one too")
 	}

@@ -95,7 +95,7 @@ func TestPrepareNamesTheField(t *testing.T) {
 		"context: invalid UTF-8 at byte 3":       func(r *qa.Record) { r.Context = "\uFFFD\xff" },
 		"context: 8388609 bytes is over":         func(r *qa.Record) { r.Context = strings.Repeat("a", qa.MaxTextBytes+1) },
 		"options[1]: is blank":                   func(r *qa.Record) { r.Options = []string{"x", " "} },
-		`options[2]: "x" repeats options[0]`:     func(r *qa.Record) { r.Options = []string{"x", "y", "x "} },
+		"options: one leaves no choice":          func(r *qa.Record) { r.Options = []string{"x, y"} },
 		"candidates: 1001 is over":               func(r *qa.Record) { r.Candidates = tooMany },
 		`want: unknown slot "A"`:                 func(r *qa.Record) { r.Want = []qa.Slot{"A"} },
 		"want: answer is listed twice":           func(r *qa.Record) { r.Want = []qa.Slot{"answer", "Answer"} },

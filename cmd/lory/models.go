@@ -44,8 +44,7 @@ func (c *pullCommand) Run(ctx context.Context, flags *modelFlags) error {
 func download(ctx context.Context, name string) error {
 	meter := newMeter(inBytes)
 	defer meter.close()
-	_, err := hub.FromEnv().Update(ctx, name, meter.update)
-	return err
+	return load.Update(ctx, name, meter.update)
 }
 
 type listCommand struct{}

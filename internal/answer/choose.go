@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"slices"
 
 	"github.com/lory-qa/lory/internal/decode"
 	"github.com/lory-qa/lory/internal/tokenizer"
@@ -70,10 +71,13 @@ func (g *Generator) encodeReplies(d *draft, field string, texts []string, encode
 		replies[i] = append(tokenizer.IDs(tokens), g.model.End)
 		maps.Copy(lacking, g.lacking(reply, tokens))
 		spelling := fmt.Sprint(replies[i])
-		if j, ok := first[spelling]; ok {
-			d.warnf("%s: %q and %q tokenize alike, so the model cannot tell them apart", field, texts[j], text)
-		} else {
+		switch j, ok := first[spelling]; {
+		case !ok:
 			first[spelling] = i
+		case texts[j] == text:
+			d.warnf("%s: %q is repeated, and only the first counts", field, text)
+		default:
+			d.warnf("%s: %q and %q tokenize alike, so the model cannot tell them apart", field, texts[j], text)
 		}
 	}
 	if len(lacking) > 0 {
@@ -90,6 +94,9 @@ func (d *draft) score(texts []string, sequences []decode.Sequence) qa.Score {
 	var total float64
 	for i, sequence := range sequences {
 		odds := math.Exp(sequence.LogProb() - sequences[choice].LogProb())
+		if slices.Index(texts, texts[i]) < i {
+			odds = 0 // or a repeat would halve its text's probability
+		}
 		scores[i] = qa.Score{Text: texts[i], Probability: odds, LogProb: sequence.LogProb()}
 		total += odds
 	}

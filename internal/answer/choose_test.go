@@ -39,6 +39,21 @@ func TestOptionsThatTokenizeAlikeAreReported(t *testing.T) {
 	equal(t, "confidence", got.Confidence, 0.5)
 }
 
+func TestARepeatedOptionCountsOnce(t *testing.T) {
+	got := saying(prompt.Flan, "x").ask(t, asking(qa.Values{Question: "Which?", Options: []string{"y", "x", "x"}}))
+	wantWarning(t, got, `"x" is repeated`)
+	equal(t, "choice", got.Choice, new(1))
+	equal(t, "confidence", got.Confidence, 1)
+}
+
+func TestNumberedLabelsAreNotTakenForTheKey(t *testing.T) {
+	options := qa.SplitOptions("(1) 9 (2) 5 (3) 7 (4) 3 (5) 1")
+	got := saying(prompt.Flan, "5").ask(t, asking(qa.Values{Question: "Which?", Options: options, Answer: "5"}))
+	equal(t, "options", got.Options, []string{"9", "5", "7", "3", "1"})
+	equal(t, "choice", got.Choice, new(1))
+	equal(t, "answer", got.Answer, got.Expected.Answer)
+}
+
 func TestAnswerIsChosenWhereverItIsWanted(t *testing.T) {
 	model := saying(prompt.MACAW, "It is dark.", "$answer$ = night", "A tale.")
 	got := model.ask(t, asking(qa.Values{Question: "When?", Options: []string{"noon", "night"}}, qa.Explanation, qa.Answer, qa.Context))

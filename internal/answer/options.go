@@ -35,7 +35,7 @@ func (g *Generator) distract(ctx context.Context, d draft) ([]draft, error) {
 		angles = append(angles, qa.Angle{Given: []qa.Slot{qa.Question}, Want: []qa.Slot{qa.Answer}})
 	}
 
-	options, logProb := []string{key}, 0.0
+	options, probability := []string{key}, 0.0 // that a reply is one of the distractors
 	for _, angle := range angles {
 		if len(options) == wantedOptions {
 			break
@@ -52,13 +52,13 @@ func (g *Generator) distract(ctx context.Context, d draft) ([]draft, error) {
 		for _, sequence := range best.sequences {
 			if text, ok := w.distractor(sequence, options); ok && len(options) < wantedOptions {
 				options = append(options, text)
-				logProb += sequence.LogProb()
+				probability += math.Exp(sequence.LogProb())
 			}
 		}
 	}
 	d.stopped(qa.StopEnd)
 	d.setOptions(key, options[1:])
-	d.settle(qa.Options, math.Exp(logProb))
+	d.settle(qa.Options, min(probability, 1)) // two prompts may contribute
 	return []draft{d}, nil
 }
 
@@ -66,7 +66,7 @@ func (g *Generator) distract(ctx context.Context, d draft) ([]draft, error) {
 // no variant of one of options.
 func (w *writing) distractor(reply decode.Sequence, options []string) (string, bool) {
 	text := w.polish(w.parse(reply)[w.in.Slots[0]].text)
-	if reply.Cut || strings.ContainsRune(text, gap) || w.in.Declines(text) || len(gist(text)) == 0 {
+	if reply.Cut || strings.ContainsRune(text, gap) || w.in.Declines(text) || !strings.ContainsFunc(text, inWord) {
 		return text, false
 	}
 	return text, !slices.ContainsFunc(options, func(option string) bool { return variants(option, text) })
@@ -139,14 +139,22 @@ func splitOptions(text string) []string {
 	return []string{strings.TrimSpace(strings.TrimPrefix(text, "(A)"))}
 }
 
-// gist returns the words of an option, without case, punctuation or articles.
+// gist returns the words of an option, without case, an opening article, or the
+// punctuation of a sentence. Other marks matter: 5 is not -5, nor 2.5 25, nor C C++.
 func gist(option string) []string {
-	return slices.DeleteFunc(slices.Collect(words(option)), func(word string) bool {
-		return word == "a" || word == "an" || word == "the"
-	})
+	var gist []string
+	for word := range strings.FieldsSeq(strings.ToLower(option)) {
+		if word = strings.TrimRight(strings.TrimLeft(word, `"'(`), `"').,;:!?`); word != "" {
+			gist = append(gist, word)
+		}
+	}
+	if len(gist) > 1 && slices.Contains([]string{"a", "an", "the"}, gist[0]) {
+		return gist[1:]
+	}
+	return gist
 }
 
-func same(a, b string) bool { return strings.Join(gist(a), "") == strings.Join(gist(b), "") }
+func same(a, b string) bool { return slices.Equal(gist(a), gist(b)) }
 
 // variants reports whether two options are the same, or one only inflects the
 // other or adds words to it, as "gravitational pull" does to "gravity".

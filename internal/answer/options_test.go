@@ -26,6 +26,25 @@ func TestListedOptionsAreDistinctAndHoldTheAnswer(t *testing.T) {
 	equal(t, "warnings", got.Warnings, nil)
 }
 
+func TestSignsAndLettersTellOptionsApart(t *testing.T) {
+	got := saying(prompt.MACAW, "(A) 5. (B) -5 (C) 2.5 (D) 25").ask(t, asking(qa.Values{Question: "Which?", Answer: "5"}, qa.Options))
+	wantOptions(t, got, "5", "-5", "2.5", "25", "5")
+
+	rec := asking(qa.Values{Question: "Which?", Answer: "vitamin A"}, qa.Options)
+	got = offering(prompt.Flan, reply{"vitamin C", -1}, reply{"vitamin D", -2}).ask(t, rec)
+	wantOptions(t, got, "vitamin A", "vitamin A", "vitamin C", "vitamin D")
+}
+
+func TestNothingWrittenHasNoConfidence(t *testing.T) {
+	got := offering(prompt.Flan, reply{"gray", -1}).ask(t, asking(qa.Values{Question: "Which?", Answer: "gray"}, qa.Options))
+	equal(t, "confidence without distractors", got.Confidence, 0)
+
+	rec := asking(qa.Values{Question: "Which?"})
+	rec.Generation.MaxLength = 2
+	got = saying(prompt.MACAW, "$question$ = Why?").ask(t, rec)
+	equal(t, "a cut answer", []any{got.NoAnswer, got.Stop}, []any{false, qa.StopLimit})
+}
+
 func TestDistractorsAreNoVariants(t *testing.T) {
 	model := offering(prompt.Flan,
 		reply{"gravity", -1}, reply{"gravitational pull", -2}, reply{"friction", -3}, reply{"Friction.", -4}, reply{"{}", -5},

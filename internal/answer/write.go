@@ -76,6 +76,14 @@ type said struct {
 	tokens  int
 }
 
+// probability is 0 for a text that the model never got to.
+func (s said) probability() float64 {
+	if s.tokens == 0 {
+		return 0
+	}
+	return math.Exp(s.logProb)
+}
+
 // parse divides a reply, and its log-probability, among slots.
 func (w *writing) parse(sequence decode.Sequence) map[qa.Slot]said {
 	text, ends := w.spell(sequence.Tokens)
@@ -139,7 +147,7 @@ func (w *writing) fill(ctx context.Context, d *draft, sequence decode.Sequence, 
 	for _, slot := range given {
 		if slot != qa.Options {
 			w.setText(d, slot, slots[slot].text, from)
-			d.settle(slot, math.Exp(slots[slot].logProb))
+			d.settle(slot, slots[slot].probability())
 		}
 	}
 	if !slices.Contains(given, qa.Options) {
@@ -152,13 +160,13 @@ func (w *writing) fill(ctx context.Context, d *draft, sequence decode.Sequence, 
 		return err
 	}
 	d.setOptions(key, splitOptions(w.polish(slots[qa.Options].text)))
-	d.settle(qa.Options, math.Exp(slots[qa.Options].logProb))
+	d.settle(qa.Options, slots[qa.Options].probability())
 	return nil
 }
 
 func (w *writing) setText(d *draft, slot qa.Slot, text string, from window) {
 	if slot == qa.Answer {
-		if d.NoAnswer = text == "" || w.in.Declines(text); d.NoAnswer {
+		if d.NoAnswer = text == "" && d.Stop != qa.StopLimit || w.in.Declines(text); d.NoAnswer {
 			return
 		}
 		if span, ok := w.context.find(text, w.in.offset(from)); ok {

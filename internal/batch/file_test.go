@@ -110,6 +110,17 @@ func TestRefusalsLeaveTheFileAlone(t *testing.T) {
 	}
 }
 
+func TestAnEditWithoutANewlineIsKept(t *testing.T) {
+	path, _ := finishedRun(t)
+	results := read(t, path)
+	for _, edited := range []string{results + "{a note", strings.TrimSuffix(results, "}\n") + `,"checked":true}`} {
+		write(t, path, edited)
+		if _, _, err := runInto(t, path, sample, Settings{}); err == nil || read(t, path) != edited {
+			t.Errorf("error is %v, and the file is %s", err, read(t, path))
+		}
+	}
+}
+
 func TestUnrelatedFileIsNotOverwritten(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "notes")
 	write(t, path, "mine\n")

@@ -133,14 +133,12 @@ func (v *verifier) checkResult(line []byte) error {
 	return nil
 }
 
-// checkTail decides whether what follows the last newline may be dropped as
-// half a result. With no whole result before it, it has to look like one.
+// checkTail decides whether what follows the last newline may be dropped: the
+// journal must have announced a result, and it must be part or all of one.
 func (v *verifier) checkTail(tail []byte) error {
-	if v.kept.Done > 0 || bytes.HasPrefix(tail, []byte("{")) && !json.Valid(tail) {
-		return nil
-	}
-	// A whole result can lack only its newline.
-	if written, _ := v.journal.ReadString('\n'); strings.HasSuffix(written, checksum(append(tail, '\n'))+"\n") {
+	announced, _ := v.journal.ReadString('\n')
+	torn := announced != "" && bytes.HasPrefix(tail, []byte("{")) && !json.Valid(tail)
+	if len(tail) == 0 || torn || strings.HasSuffix(announced, checksum(append(tail, '\n'))+"\n") {
 		return nil
 	}
 	return v.edited()

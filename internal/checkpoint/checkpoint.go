@@ -21,7 +21,6 @@ import (
 // concurrent use.
 type Checkpoint struct {
 	dir      string
-	files    []string
 	mappings []mmap.MMap
 	tensors  map[string]tensor
 }
@@ -32,7 +31,7 @@ func Open(dir string) (*Checkpoint, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Checkpoint{dir: dir, files: files, tensors: map[string]tensor{}}
+	c := &Checkpoint{dir: dir, tensors: map[string]tensor{}}
 	for _, path := range files {
 		if err := c.add(path); err != nil {
 			return nil, errors.Join(fmt.Errorf("%s: %w", path, err), c.Close())
@@ -87,11 +86,6 @@ func (c *Checkpoint) Has(name string) bool {
 // Names lists the tensors, sorted.
 func (c *Checkpoint) Names() []string {
 	return slices.Sorted(maps.Keys(c.tensors))
-}
-
-// Files lists the paths of the weight files.
-func (c *Checkpoint) Files() []string {
-	return slices.Clone(c.files)
 }
 
 // Read returns the named tensor, which must have the given shape, in row-major

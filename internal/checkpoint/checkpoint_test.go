@@ -65,8 +65,8 @@ func TestReadMatchesPyTorch(t *testing.T) {
 			if diff := cmp.Diff(slices.Sorted(maps.Keys(want)), c.Names()); diff != "" {
 				t.Errorf("names (-want +got):\n%s", diff)
 			}
-			if len(c.Files()) != files {
-				t.Errorf("files are %v, want %d", c.Files(), files)
+			if got, err := Locate(filepath.Join("testdata", format)); len(got) != files {
+				t.Errorf("files are %v, %v; want %d", got, err, files)
 			}
 			for name, ref := range want {
 				got, err := c.Read(name, ref.Shape...)
@@ -138,7 +138,8 @@ func TestSafetensorsArePreferred(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if got, want := open(t, dir).Files(), filepath.Join(dir, "model.safetensors"); !slices.Equal(got, []string{want}) {
+	got, _ := Locate(dir)
+	if want := filepath.Join(dir, "model.safetensors"); !slices.Equal(got, []string{want}) {
 		t.Errorf("files are %v, want %s", got, want)
 	}
 }

@@ -44,20 +44,22 @@ func isComment(line []byte) bool {
 	return slices.ContainsFunc([]string{"//", "# ", "```"}, func(mark string) bool { return bytes.HasPrefix(line, []byte(mark)) })
 }
 
+// headerLines is how far down a table's header may stand, below titles.
+const headerLines = 4
+
 // checkFormat fails if line shows that the input is not JSON Lines or plain text.
 func (r *Reader) checkFormat(line []byte) error {
-	first := !r.started
-	r.started = true
+	r.checked++
 	switch {
 	case r.sawJSON:
 		return nil
 	case isBinary(line):
 		return errNotText
-	case first && opensDocument(line):
+	case r.checked == 1 && opensDocument(line):
 		return errDocument
 	case line[0] == '{':
 		r.sawJSON = true
-	case hasTableName(r.name) || isHeader(string(line)):
+	case hasTableName(r.name) || r.checked <= headerLines && isHeader(string(line)):
 		return errTable
 	}
 	return nil

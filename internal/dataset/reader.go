@@ -37,7 +37,7 @@ type Reader struct {
 	name    string
 	text    *bufio.Reader
 	line    int
-	started bool // a line that is not blank has been read
+	checked int  // lines that are not blank, so far
 	sawJSON bool // a line was a JSON object, so this is no table
 }
 

@@ -31,7 +31,7 @@ func (b *beamSearch) considered() int {
 	return 2 * b.NumBeams
 }
 
-func (b *beamSearch) plan(t *tree, _ int) bool {
+func (b *beamSearch) plan(t *tree, _ allowance) bool {
 	if b.growing == nil {
 		b.growing = []beam{{hypothesis: b.open(t)}}
 	}

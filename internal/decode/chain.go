@@ -26,14 +26,14 @@ func newChainSearch(r *rules, input []int32) *chainSearch {
 	return &chainSearch{rules: r, input: input}
 }
 
-func (c *chainSearch) plan(t *tree, spare int) bool {
+func (c *chainSearch) plan(t *tree, guesses allowance) bool {
 	if c.growing == nil {
 		c.growing = slices.Repeat([]hypothesis{c.open(t)}, c.NumReturnSequences)
 	}
 	for _, h := range c.growing {
 		node := c.feed(t, h, 1)
 		if c.NumReturnSequences == 1 {
-			c.guess = guess(c.input, h.history, spare)
+			c.guess = guess(c.input, h.history, guesses)
 			c.guess = c.guess[:min(len(c.guess), c.MaxLength-len(h.history)-1)]
 			for _, token := range c.guess {
 				h = h.extend(successor{token: token}, node)

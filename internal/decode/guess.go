@@ -2,22 +2,28 @@ package decode
 
 import "slices"
 
-// maxGuess bounds a guess, and the match that is sought for it.
-const maxGuess = 24
+// maxMatch bounds the match that is sought, and so the guess.
+const maxMatch = 24
+
+// allowance is how many tokens a job may guess in a pass.
+type allowance struct {
+	free int // that cost no time
+	most int
+}
 
 // guess predicts how an output goes on. Answers mostly copy their input and
 // rambling repeats itself, so it finds the longest earlier match for the
 // output's last tokens and proposes what followed there.
 //
-// It proposes spare tokens, which cost nothing, or more after a long match.
-func guess(input, history []int32, spare int) []int32 {
+// It proposes all the tokens that are free, or more after a long match.
+func guess(input, history []int32, a allowance) []int32 {
 	inInput, fromInput := longestMatch(input, history)
 	inOutput, fromOutput := longestMatch(history, history)
 	matched := max(inInput, inOutput)
 	if matched == 0 {
 		return nil
 	}
-	n := max(spare, matched-1)
+	n := min(max(a.free, matched-1), a.most)
 	if inInput >= inOutput {
 		return input[fromInput:min(fromInput+n, len(input))]
 	}
@@ -30,7 +36,7 @@ func guess(input, history []int32, spare int) []int32 {
 func longestMatch(text, history []int32) (length, next int) {
 	for end := 1; end < len(text); end++ {
 		n := 0
-		for n < min(end, len(history), maxGuess) && text[end-1-n] == history[len(history)-1-n] {
+		for n < min(end, len(history), maxMatch) && text[end-1-n] == history[len(history)-1-n] {
 			n++
 		}
 		if n > length {

@@ -14,9 +14,9 @@ type search interface {
 	// the tree may come to hold.
 	size() (width, nodes int)
 
-	// plan adds the tokens of the next pass to the tree. It may spend up to spare
-	// more on guesses at no cost. It reports whether no pass will follow.
-	plan(t *tree, spare int) (last bool)
+	// plan adds the tokens of the next pass to the tree, and reports whether no
+	// pass will follow.
+	plan(t *tree, guesses allowance) (last bool)
 
 	// absorb takes a prediction for each token that plan added.
 	absorb(t *tree, predictions []tensor.Prediction) (done bool)

@@ -19,6 +19,9 @@ const (
 	maxHeldOutput = 16384 // output tokens in them, if all ran to their limits
 )
 
+// maxGuessed is how many guessed tokens a pass takes on top of maxRows.
+const maxGuessed = 192
+
 var errNotFinite = errors.New("the model's output is not a number; its weights may be damaged")
 
 func (s *Scheduler) run() {
@@ -79,13 +82,13 @@ func (s *Scheduler) abandon(j *job) bool {
 
 // advance makes one pass for all the jobs and returns those that go on.
 func (s *Scheduler) advance(open []*job) []*job {
-	spare := max(s.device.FreeRows()/len(open)-1, 0)
+	guesses := allowance{free: max(s.device.FreeRows()/len(open)-1, 0), most: maxGuessed / len(open)}
 	feeds := make([]nn.Feed, len(open))
 	var queries []tensor.Query
 	for i, j := range open {
 		t := &j.tree
 		t.tokens, t.queries = t.tokens[:0], t.queries[:0]
-		if last := j.search.plan(t, spare); !last && j.state == nil {
+		if last := j.search.plan(t, guesses); !last && j.state == nil {
 			j.state = s.model.NewState(s.device)
 		}
 		feeds[i] = nn.Feed{Input: j.input, Tokens: t.tokens, Parents: t.parents, State: j.state}

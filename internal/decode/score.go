@@ -3,8 +3,9 @@ package decode
 import "github.com/lory-qa/lory/internal/tensor"
 
 // maxScoredRows ends a group of candidates. Within a pass every token is
-// compared with every other, so a long list goes through in groups.
-const maxScoredRows = 128
+// compared with every other, so a long list goes through in groups. These leave
+// room in the pass for other jobs.
+const maxScoredRows = maxRows * 2 / 3
 
 // scoring teacher-forces given candidates. Those in a pass form a trie, so a
 // shared prefix is fed once.
@@ -37,7 +38,7 @@ func (s *scoring) size() (width, nodes int) {
 	return width, width
 }
 
-func (s *scoring) plan(t *tree, _ int) bool {
+func (s *scoring) plan(t *tree, _ allowance) bool {
 	type edge struct{ parent, token int32 }
 	children := make(map[edge]int32)
 

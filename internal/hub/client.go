@@ -28,6 +28,10 @@ const (
 // Client fetches models from one hub into one cache. It is safe for concurrent
 // use, also beside other processes.
 type Client struct {
+	// Check, if set, may refuse a model, given a folder with its config.json, before
+	// its weights are downloaded.
+	Check func(dir string) error
+
 	cache     string // empty if the environment gives no place for it
 	endpoint  string
 	token     string

@@ -2,6 +2,7 @@ package hub
 
 import (
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -36,7 +37,7 @@ func TestFromEnv(t *testing.T) {
 			want := Client{endpoint: defaultEndpoint, timeout: defaultTimeout, backoff: defaultBackoff}
 			home("user/.cache/huggingface")(&want)
 			change(&want)
-			if got := *FromEnv(); got != want {
+			if got := *FromEnv(); !reflect.DeepEqual(got, want) {
 				t.Errorf("got %+v, want %+v", got, want)
 			}
 		})

@@ -54,7 +54,7 @@ func (c *Client) Update(ctx context.Context, name string, progress Progress) (di
 	if progress == nil {
 		progress = func(string, int64, int64) {}
 	}
-	p := &pull{repo: r, progress: progress}
+	p := &pull{repo: r, progress: progress, check: c.Check}
 	if p.remote, err = c.remote(r.id); err == nil {
 		err = p.run(ctx)
 	}
@@ -77,6 +77,7 @@ type pull struct {
 	repo     repo
 	remote   *remote
 	progress Progress
+	check    func(dir string) error
 	commit   string
 }
 
@@ -95,6 +96,11 @@ func (p *pull) run(ctx context.Context) error {
 	}
 	if err := p.store(ctx, config); err != nil {
 		return err
+	}
+	if p.check != nil {
+		if err := p.check(p.repo.snapshot(p.commit)); err != nil {
+			return err
+		}
 	}
 	if found, err := p.fetchExisting(ctx, vocabularyFiles); err != nil {
 		return err

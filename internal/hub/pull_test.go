@@ -1,6 +1,7 @@
 package hub
 
 import (
+	"errors"
 	"maps"
 	"net/http"
 	"os"
@@ -103,6 +104,19 @@ func TestPullRevisionWithSlashes(t *testing.T) {
 	h.mustPull(t, model+"@refs/pr/1", tinyModel())
 	if fileSize(h.path("refs", "refs", "pr", "1")) != sha1Digits {
 		t.Error("the revision is not recorded")
+	}
+}
+
+func TestARefusedModelFetchesNoWeights(t *testing.T) {
+	h, refusal := newHub(t, tinyModel()), errors.New("not our kind")
+	h.client.Check = func(string) error { return refusal }
+	_, err := h.client.Pull(t.Context(), model, func(file string, _, _ int64) {
+		if file == weights {
+			t.Error("fetched the weights")
+		}
+	})
+	if !errors.Is(err, refusal) {
+		t.Errorf("got %v", err)
 	}
 }
 

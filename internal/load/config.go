@@ -30,21 +30,21 @@ func (c config) original() bool {
 	return c.FeedForward == "relu"
 }
 
-func readConfig(name, dir string) (config, error) {
+func readConfig(dir string) (config, error) {
 	data, err := os.ReadFile(filepath.Join(dir, "config.json"))
 	if errors.Is(err, fs.ErrNotExist) {
 		return config{}, errors.New("the folder has no config.json, so it is not a model saved by Transformers")
 	} else if err != nil {
 		return config{}, err
 	}
-	c, err := parseConfig(name, data)
+	c, err := parseConfig(dir, data)
 	if err != nil {
 		return config{}, fmt.Errorf("config.json: %w", err)
 	}
 	return c, nil
 }
 
-func parseConfig(name string, data []byte) (c config, err error) {
+func parseConfig(dir string, data []byte) (c config, err error) {
 	about := struct {
 		Type    string `json:"model_type"`
 		SavedAs string `json:"_name_or_path"`
@@ -63,6 +63,6 @@ func parseConfig(name string, data []byte) (c config, err error) {
 		c.dialect, err = prompt.ByName(about.Dialect)
 		return c, err
 	}
-	c.dialect = prompt.Detect(name, about.SavedAs, c.original())
+	c.dialect = prompt.Detect(dir, about.SavedAs, c.original())
 	return c, nil
 }

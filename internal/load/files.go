@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -25,11 +24,26 @@ func locate(ctx context.Context, name string, progress hub.Progress) (string, er
 	case filepath.IsAbs(name) || strings.HasPrefix(name, "."):
 		return "", fmt.Errorf("model folder: %w", err)
 	}
-	dir, err := hub.FromEnv().Pull(ctx, name, progress)
+	dir, err := newHub().Pull(ctx, name, progress)
 	if err != nil {
 		return "", err
 	}
 	return filepath.Abs(dir)
+}
+
+func newHub() *hub.Client {
+	client := hub.FromEnv()
+	client.Check = func(dir string) error {
+		_, err := readConfig(dir)
+		return err
+	}
+	return client
+}
+
+// Update downloads a model, or whatever has changed in it.
+func Update(ctx context.Context, name string, progress hub.Progress) error {
+	_, err := newHub().Update(ctx, name, progress)
+	return err
 }
 
 // Remove deletes a downloaded model and the weights packed from it.
@@ -40,32 +54,33 @@ func Remove(name string) error {
 	return removeOrphanedPacks()
 }
 
-// modelFiles lists the files in dir that decide a model's results.
-func modelFiles(dir string) []string {
-	files, _ := checkpoint.Locate(dir) // they have just been opened
-	for _, name := range []string{"config.json", "tokenizer.json", "spiece.model"} {
-		path := filepath.Join(dir, name)
-		if _, err := os.Stat(path); !errors.Is(err, os.ErrNotExist) {
-			files = append(files, path)
-		}
-	}
-	return files
+// identity changes whenever a file that decides a model's results does.
+type identity struct {
+	dir           string
+	weights, rest string
 }
 
-// fingerprint identifies files, by name, size and time of change, together with
-// some settings.
-func fingerprint(files []string, settings ...any) (string, error) {
-	for _, path := range files {
-		info, err := os.Stat(path)
-		if err != nil {
-			return "", err
-		}
-		settings = append(settings, path, info.Size(), info.ModTime().UnixNano())
+func identify(dir string) (identity, error) {
+	weights, err := checkpoint.Locate(dir)
+	var rest []string
+	for _, name := range []string{"config.json", "tokenizer.json", "spiece.model", "tokenizer_config.json", "added_tokens.json"} {
+		rest = append(rest, filepath.Join(dir, name))
 	}
-	return digest(fmt.Sprintln(settings...)), nil
+	return identity{dir, fingerprint(weights), fingerprint(rest)}, err
 }
 
-func digest(s string) string {
-	sum := sha256.Sum256([]byte(s))
+// fingerprint identifies those of the files that exist by name, size and time of change.
+func fingerprint(paths []string) string {
+	var facts []any
+	for _, path := range paths {
+		if info, err := os.Stat(path); err == nil {
+			facts = append(facts, path, info.Size(), info.ModTime().UnixNano())
+		}
+	}
+	return digest(facts...)
+}
+
+func digest(facts ...any) string {
+	sum := sha256.Sum256(fmt.Appendln(nil, facts...))
 	return hex.EncodeToString(sum[:12])
 }

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/lory-qa/lory/internal/load"
+	"github.com/lory-qa/lory/qa"
 )
 
 func must[T any](value T, err error) T {
@@ -221,6 +222,19 @@ func TestAnUnusableCacheChangesNothing(t *testing.T) {
 	t.Setenv("LORY_CACHE", f.path("config.json"))
 	if got := f.score(t, load.Options{}); got != want {
 		t.Errorf("got %g, want %g", got, want)
+	}
+}
+
+func TestDialectFollowsTheFolderHoweverItIsSpelt(t *testing.T) {
+	f := copyModel(t, "macaw")
+	delete(f.config, "lory_dialect")
+	f.save()
+	dir := filepath.Join(t.TempDir(), "macaw-large")
+	check(os.Rename(f.dir, dir))
+	t.Chdir(dir)
+	record := qa.Record{Values: qa.Values{Answer: "owls"}, Want: []qa.Slot{qa.Question}}
+	if _, err := open(t, ".", load.Options{}).Generator.Answer(t.Context(), record, nil); err != nil {
+		t.Errorf("a MACAW model should write questions: %v", err)
 	}
 }
 

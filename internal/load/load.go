@@ -51,14 +51,14 @@ func Open(ctx context.Context, name string, opts Options) (*Model, error) {
 		return nil, err
 	}
 	m := new(Model)
-	if err := m.open(ctx, name, dir, opts); err != nil {
+	if err := m.open(ctx, dir, opts); err != nil {
 		return nil, errors.Join(fmt.Errorf("loading %s: %w", name, err), m.Close())
 	}
 	return m, nil
 }
 
-func (m *Model) open(ctx context.Context, name, dir string, opts Options) error {
-	config, err := readConfig(name, dir)
+func (m *Model) open(ctx context.Context, dir string, opts Options) error {
+	config, err := readConfig(dir)
 	if err != nil {
 		return err
 	}
@@ -66,6 +66,14 @@ func (m *Model) open(ctx context.Context, name, dir string, opts Options) error 
 	if err != nil {
 		return err
 	}
+	// Files are identified before they are read. If they are replaced in between,
+	// what is stored under the old identity is never asked for again.
+	files, err := identify(dir)
+	if err != nil {
+		return err
+	}
+	m.ID = digest(files, opts.Exact, kernels.Name)
+
 	processors := runtime.GOMAXPROCS(0)
 	device := cpu.New(kernels, min(cmp.Or(opts.Threads, processors), processors))
 	m.resources = append(m.resources, device)
@@ -75,16 +83,13 @@ func (m *Model) open(ctx context.Context, name, dir string, opts Options) error 
 	var loading sync.WaitGroup
 	loading.Go(func() { m.Tokenizer, tokenizerErr = tokenizer.Load(dir) })
 	model := t5.New(config.Config)
-	err = m.loadWeights(ctx, model, config, device, dir, opts)
+	err = m.loadWeights(ctx, model, config, device, files, opts)
 	loading.Wait()
 	if err := cmp.Or(err, tokenizerErr); err != nil {
 		return err
 	}
 	if size := m.Tokenizer.Size(); size > config.Vocabulary {
 		return fmt.Errorf("the tokenizer has %d tokens, but the model only %d", size, config.Vocabulary)
-	}
-	if m.ID, err = fingerprint(modelFiles(dir), opts.Exact, kernels.Name, cpu.PackVersion, config.dialect); err != nil {
-		return err
 	}
 
 	m.Scheduler = decode.New(model, device, decode.Markers{Start: config.Start, End: config.End})
@@ -95,8 +100,8 @@ func (m *Model) open(ctx context.Context, name, dir string, opts Options) error 
 	return nil
 }
 
-func (m *Model) loadWeights(ctx context.Context, model *t5.Model, config config, device *cpu.Device, dir string, opts Options) error {
-	source, err := checkpoint.Open(dir)
+func (m *Model) loadWeights(ctx context.Context, model *t5.Model, config config, device *cpu.Device, files identity, opts Options) error {
+	source, err := checkpoint.Open(files.dir)
 	if err != nil {
 		return err
 	}
@@ -107,13 +112,13 @@ func (m *Model) loadWeights(ctx context.Context, model *t5.Model, config config,
 		return err
 	}
 	if !opts.Exact {
-		p := newPack(dir, weights, source, device)
+		p := newPack(files, weights, device)
 		m.resources = append(m.resources, p)
 		if err := p.load(ctx, config.needsFineInputs(), opts.Progress); err != nil {
 			return err
 		}
 	}
-	return upload(weights, source, device)
+	return upload(weights, device)
 }
 
 // Close fails any open requests, and releases the model's threads and files.

@@ -7,7 +7,6 @@ import (
 
 	"github.com/edsrzf/mmap-go"
 
-	"github.com/lory-qa/lory/internal/checkpoint"
 	"github.com/lory-qa/lory/internal/hub"
 	"github.com/lory-qa/lory/internal/nn"
 	"github.com/lory-qa/lory/internal/tensor/cpu"
@@ -16,16 +15,15 @@ import (
 // pack is a model's matrices in the CPU's 8-bit form, back to back. It is made
 // once and kept on disk, so a later start only has to map it.
 type pack struct {
-	dir     string // the model's
+	files   identity
 	weights []weight
 	size    int
-	source  *checkpoint.Checkpoint
 	device  *cpu.Device
 	mapped  mmap.MMap
 }
 
-func newPack(dir string, weights []weight, source *checkpoint.Checkpoint, device *cpu.Device) *pack {
-	p := &pack{dir: dir, source: source, device: device}
+func newPack(files identity, weights []weight, device *cpu.Device) *pack {
+	p := &pack{files: files, device: device}
 	for _, w := range weights {
 		if w.Use != nn.Any {
 			p.weights = append(p.weights, w)
@@ -44,7 +42,7 @@ func (p *pack) load(ctx context.Context, fine bool, progress hub.Progress) error
 	for _, w := range p.weights {
 		how := cpu.Packing{Fine: fine}
 		if w.Use == nn.Logits {
-			if how.Exact, err = w.read(p.source); err != nil {
+			if how.Exact, err = w.read(); err != nil {
 				return err
 			}
 		}
@@ -56,16 +54,13 @@ func (p *pack) load(ctx context.Context, fine bool, progress hub.Progress) error
 }
 
 func (p *pack) bytes(ctx context.Context, progress hub.Progress) ([]byte, error) {
-	layout := []any{cpu.PackVersion}
+	key := []any{cpu.PackVersion, p.files.weights}
 	for _, w := range p.weights {
-		layout = append(layout, w.name)
+		key = append(key, w.name)
 	}
-	key, err := fingerprint(p.source.Files(), layout...)
-	if err != nil {
-		return nil, err
-	}
+	var err error
 	write := func(to io.Writer) error { return p.write(ctx, to, progress) }
-	if p.mapped, err = cachedPack(ctx, p.dir, key, p.size, write); err == nil {
+	if p.mapped, err = cachedPack(ctx, p.files.dir, digest(key...), p.size, write); err == nil {
 		return p.mapped[:p.size], nil
 	}
 	// A read-only or full disk costs time at each start, and nothing more. Any
@@ -82,7 +77,7 @@ func (p *pack) write(ctx context.Context, to io.Writer, progress hub.Progress) e
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		values, err := w.read(p.source)
+		values, err := w.read()
 		if err != nil {
 			return err
 		}

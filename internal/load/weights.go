@@ -3,9 +3,9 @@ package load
 import (
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/lory-qa/lory/internal/checkpoint"
-	"github.com/lory-qa/lory/internal/model/t5"
 	"github.com/lory-qa/lory/internal/nn"
 	"github.com/lory-qa/lory/internal/tensor"
 )
@@ -14,24 +14,32 @@ import (
 type weight struct {
 	*nn.Param
 	name string
+	read func() ([]float32, error)
 }
 
-func (w weight) read(source *checkpoint.Checkpoint) ([]float32, error) {
-	return source.Read(w.name, w.Shape...)
+// architecture is a struct of layers: see [nn.Params].
+type architecture interface {
+	// Ignores reports whether a checkpoint may hold a tensor that has no use.
+	Ignores(name string) bool
 }
 
 // match pairs a model's parameters with a checkpoint's tensors. Either side
 // having one left over is an error: the result would be some other model.
-func match(model *t5.Model, source *checkpoint.Checkpoint) ([]weight, error) {
+func match(model architecture, source *checkpoint.Checkpoint) ([]weight, error) {
 	var weights []weight
 	known := make(map[string]bool)
 	for name, param := range nn.Params(model) {
 		names := append([]string{name}, param.Aliases...)
-		found := max(slices.IndexFunc(names, source.Has), 0)
-		if err := source.Check(names[found], param.Shape...); err != nil {
+		found := names[max(slices.IndexFunc(names, source.Has), 0)]
+		if err := source.Check(found, param.Shape...); err != nil {
 			return nil, err
 		}
-		weights = append(weights, weight{param, names[found]})
+		w := weight{param, found, func() ([]float32, error) { return source.Read(found, param.Shape...) }}
+		if tied := slices.IndexFunc(weights, func(other weight) bool { return other.name == found }); tied >= 0 {
+			w.read = sync.OnceValues(w.read) // converting from another type makes a copy
+			weights[tied].read = w.read
+		}
+		weights = append(weights, w)
 		for _, name := range names {
 			known[name] = true
 		}
@@ -46,14 +54,14 @@ func match(model *t5.Model, source *checkpoint.Checkpoint) ([]weight, error) {
 
 // upload gives a float32 value to each weight that has none yet. Weights read
 // from one tensor share it.
-func upload(weights []weight, source *checkpoint.Checkpoint, device tensor.Device) error {
+func upload(weights []weight, device tensor.Device) error {
 	uploaded := make(map[string]*tensor.Tensor)
 	for _, w := range weights {
 		if w.Value != nil {
 			continue
 		}
 		if uploaded[w.name] == nil {
-			values, err := w.read(source)
+			values, err := w.read()
 			if err != nil {
 				return err
 			}

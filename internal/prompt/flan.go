@@ -22,6 +22,8 @@ func flanParts(given shown, want qa.Slot) []part {
 	reading, answered := given.has(qa.Context), given.has(qa.Answer)
 
 	switch {
+	case want == qa.Answer && !given.has(qa.Question) && !given.has(qa.Options):
+		return task(say("What is the most important name, number or term in this text?"))
 	case want == qa.Answer && reading && !given.has(qa.Options):
 		parts := []part{given.part("Article: ", qa.Context), given.part("", qa.Explanation), question("Question: ")}
 		if asksYesOrNo(given.values.Question) {

@@ -13,7 +13,7 @@ type Device interface {
 	Zero(t *Tensor)
 
 	// Upload makes a tensor of row-major values, which it may share rather than
-	// copy. Download returns a copy.
+	// copy: those of a weight in training must be writable. Download returns a copy.
 	Upload(values []float32, rows, cols int) *Tensor
 	Download(t *Tensor) []float32
 

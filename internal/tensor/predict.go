@@ -29,9 +29,10 @@ func (p *Pass) Predict(logits *Tensor, queries []Query) []Prediction {
 	return p.device.Predict(logits, queries)
 }
 
-// CrossEntropy returns the mean negative log-probability of one target for
-// each row of logits, and makes it a loss for [Pass.Backward].
-func (p *Pass) CrossEntropy(logits *Tensor, targets []int32) float64 {
+// CrossEntropy returns weight times the summed negative log-probability of one
+// target for each row of logits, and makes it a loss for [Pass.Backward]. For a
+// mean, weight is one over the targets in all the passes that accumulate.
+func (p *Pass) CrossEntropy(logits *Tensor, targets []int32, weight float64) float64 {
 	queries := make([]Query, len(targets))
 	for i := range targets {
 		queries[i].Tokens = targets[i : i+1]
@@ -40,6 +41,6 @@ func (p *Pass) CrossEntropy(logits *Tensor, targets []int32) float64 {
 	for _, row := range p.Predict(logits, queries) {
 		sum += float64(row.LogSum - row.Tokens[0].Value)
 	}
-	p.record(nil, func() { p.device.CrossEntropyGrad(logits, targets, 1/float32(len(targets))) }, logits)
-	return sum / float64(len(targets))
+	p.record(nil, func() { p.device.CrossEntropyGrad(logits, targets, float32(weight)) }, logits)
+	return weight * sum
 }

@@ -70,7 +70,7 @@ func (m trainee) loss(p *tensor.Pass, examples ...example) float64 {
 		}
 		feeds, targets = append(feeds, feed), append(targets, e.Target...)
 	}
-	loss := p.CrossEntropy(m.Forward(p, feeds), targets)
+	loss := p.CrossEntropy(m.Forward(p, feeds), targets, 1/float64(len(targets)))
 	p.Backward()
 	return loss
 }

@@ -1,12 +1,16 @@
 package cpu
 
-import "math/bits"
+import (
+	"math/bits"
+	"sync"
+	"unsafe"
+)
 
 // arena recycles memory in power-of-two sizes, latest first, so that passes
 // allocate nothing new and mostly touch what is already in the cache. Go aligns
-// such sizes to cache lines.
+// such sizes to cache lines, and collects what lies unused.
 type arena struct {
-	free [bits.UintSize][][]float32
+	free [bits.UintSize]sync.Pool // of pointers to a block's first element
 }
 
 // take returns n floats with undefined values.
@@ -15,19 +19,16 @@ func (a *arena) take(n int) []float32 {
 		return nil
 	}
 	class := bits.Len(uint(n - 1))
-	free := a.free[class]
-	if len(free) == 0 {
-		return make([]float32, n, 1<<class)
+	if first, ok := a.free[class].Get().(*float32); ok {
+		return unsafe.Slice(first, 1<<class)[:n]
 	}
-	a.free[class] = free[:len(free)-1]
-	return free[len(free)-1][:n]
+	return make([]float32, n, 1<<class)
 }
 
 // give takes back the result of take.
 func (a *arena) give(block []float32) {
 	if cap(block) > 0 {
-		class := bits.Len(uint(cap(block) - 1))
-		a.free[class] = append(a.free[class], block)
+		a.free[bits.Len(uint(cap(block)))-1].Put(unsafe.SliceData(block))
 	}
 }
 

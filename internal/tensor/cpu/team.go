@@ -14,7 +14,7 @@ import (
 // it takes to wake a thread, so helpers spin between operations and sleep only
 // when there is a lull. Each worker starts on its own share of the tasks, which
 // keeps its memory reads sequential, then takes what others have left, so an
-// operation never waits for a thread that the system is not running.
+// operation does not wait for a thread that the system has yet to run.
 type team struct {
 	workers  []worker // the first is the caller's
 	current  atomic.Pointer[operation]
@@ -63,8 +63,8 @@ func (t *team) close() {
 
 // each calls run for every task from 0 to n, and returns when all are done.
 func (t *team) each(n int, run func(w *worker, task int)) {
-	threads := len(t.workers)
-	if n < 2 || threads < 2 {
+	threads := min(len(t.workers), n)
+	if threads < 2 {
 		for task := range n {
 			run(&t.workers[0], task)
 		}
@@ -114,7 +114,9 @@ func (t *team) work(op *operation, self int) {
 			}
 		}
 	}
-	op.left.Add(-finished)
+	if finished > 0 {
+		op.left.Add(-finished)
+	}
 }
 
 func (t *team) help(self int) {
@@ -124,8 +126,9 @@ func (t *team) help(self int) {
 		if !t.await(arrived) {
 			return
 		}
-		last = t.current.Load()
-		t.work(last, self)
+		if last = t.current.Load(); self < len(last.shares) {
+			t.work(last, self)
+		}
 	}
 }
 
