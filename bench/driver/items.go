@@ -13,6 +13,10 @@ import (
 	"github.com/lory-qa/lory/qa"
 )
 
+// maxTokens bounds every side's output. Rounding decides which engine falls into a
+// loop on which item, and one loop to the default limit would outweigh all the rest.
+const maxTokens = 32
+
 const startQuestion = "Which force pulls objects to the ground?"
 
 // An item is one piece of work: a record for Lory, and for the peers the texts

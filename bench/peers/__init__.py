@@ -5,7 +5,7 @@ from typing import Protocol
 
 START = 0  # the id of <pad>, which also starts every output
 END = 1  # the id of </s>
-MAX_TOKENS = 127  # Lory's default max_length, less the start token
+MAX_TOKENS = 32  # as in bench/driver
 WINDOW = 512  # the longest input that Lory reads in one piece
 
 Ids = list[int]

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/lory-qa/lory/internal/load"
 	"github.com/lory-qa/lory/qa"
@@ -172,7 +173,7 @@ func TestActivationsBeyondHalfPrecision(t *testing.T) {
 }
 
 func packs() []string {
-	return must(filepath.Glob(filepath.Join(os.Getenv("LORY_CACHE"), "packed", "*", "*.pack*")))
+	return must(filepath.Glob(filepath.Join(os.Getenv("LORY_CACHE"), "packed", "*", "*.pack")))
 }
 
 func TestPackedWeightsAreMadeOnceAndNeverStale(t *testing.T) {
@@ -203,6 +204,7 @@ func TestPackedWeightsAreMadeOnceAndNeverStale(t *testing.T) {
 	damaged := must(os.ReadFile(packs()[0]))
 	damaged[len(damaged)/2]++
 	check(os.WriteFile(packs()[0], damaged, 0o600))
+	check(os.Chtimes(packs()[0], time.Time{}, time.Now().Add(time.Hour))) // some file systems' clocks are coarse
 	expect("damaged", true, 3)
 
 	f.scale("encoder.block.0.layer.0.SelfAttention.o.weight", 2)

@@ -76,6 +76,7 @@ func (m *Model) open(ctx context.Context, dir string, opts Options) error {
 
 	processors := runtime.GOMAXPROCS(0)
 	device := cpu.New(kernels, min(cmp.Or(opts.Threads, processors), processors))
+	device.RoundAttention = !opts.Exact
 	m.resources = append(m.resources, device)
 
 	// Start-up is short enough for these two to matter, so they overlap.

@@ -54,14 +54,14 @@ func (p *pack) load(ctx context.Context, fine bool, progress hub.Progress) error
 }
 
 func (p *pack) bytes(ctx context.Context, progress hub.Progress) ([]byte, error) {
-	key := []any{cpu.PackVersion, p.files.weights}
+	key := []any{cpu.PackVersion, p.files.weights, p.size}
 	for _, w := range p.weights {
 		key = append(key, w.name)
 	}
 	var err error
 	write := func(to io.Writer) error { return p.write(ctx, to, progress) }
 	if p.mapped, err = cachedPack(ctx, p.files.dir, digest(key...), p.size, write); err == nil {
-		return p.mapped[:p.size], nil
+		return p.mapped, nil
 	}
 	// A read-only or full disk costs time at each start, and nothing more. Any
 	// other fault recurs here and is reported.

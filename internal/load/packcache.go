@@ -22,7 +22,7 @@ const (
 
 func packRoot() (string, error) {
 	if dir := os.Getenv("LORY_CACHE"); dir != "" {
-		return filepath.Join(dir, "packed"), nil
+		return filepath.Abs(filepath.Join(dir, "packed"))
 	}
 	dir, err := os.UserCacheDir()
 	return filepath.Join(dir, "lory", "packed"), err

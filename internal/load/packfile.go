@@ -2,55 +2,46 @@ package load
 
 import (
 	"bufio"
-	"encoding/binary"
 	"errors"
-	"hash/crc32"
 	"io"
 	"os"
 
 	"github.com/edsrzf/mmap-go"
 )
 
-// A pack's file is its bytes, then their CRC-32. Any bytes are valid weights, so
-// without the checksum a damaged file would give wrong answers and no error.
+// Any bytes are valid weights, so a damaged pack would give wrong answers and no
+// error. A checksum at each start would add half to the time to the first
+// answer; instead a stamp, written once the pack is safely on disk, tells
+// whether it has been touched since.
+const stampSuffix = ".stamp"
 
-var errDamagedPack = errors.New("the packed weights are damaged")
+var errChangedPack = errors.New("the packed weights have changed since they were written")
 
-// mapPack maps a file that must hold a pack of the given size.
 func mapPack(path string, size int) (mmap.MMap, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer f.Close()
-	data, err := mmap.Map(f, mmap.RDONLY, 0)
-	if err != nil {
-		return nil, err
+	if stamp, _ := os.ReadFile(path + stampSuffix); string(stamp) != fingerprint([]string{path}) {
+		return nil, errChangedPack
 	}
-	if len(data) != size+crc32.Size || crc32.ChecksumIEEE(data[:size]) != binary.BigEndian.Uint32(data[size:]) {
-		return nil, errors.Join(errDamagedPack, data.Unmap())
-	}
-	return data, nil
+	return mmap.MapRegion(f, size, mmap.RDONLY, 0, 0)
 }
 
 // hugePage is the size to write in. Linux caches a file in pieces as large as
 // its writes, and maps a piece of this size with one page-table entry.
 const hugePage = 2 << 20
 
-// writePack stores what write writes, all of it or nothing.
+// writePack stores what write writes in a new file, or else leaves none.
 func writePack(path string, write func(io.Writer) error) error {
-	partial := path + ".incomplete"
-	f, err := os.Create(partial)
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return err
 	}
-	defer os.Remove(partial)
-
-	buffered, checksum := bufio.NewWriterSize(f, hugePage), crc32.NewIEEE()
-	err = write(io.MultiWriter(buffered, checksum))
-	_, _ = buffered.Write(checksum.Sum(nil)) // Flush reports any error
-	if err := errors.Join(err, buffered.Flush(), f.Close()); err != nil {
-		return err
+	buffered := bufio.NewWriterSize(f, hugePage)
+	if err := errors.Join(write(buffered), buffered.Flush(), f.Sync(), f.Close()); err != nil {
+		return errors.Join(err, os.Remove(path))
 	}
-	return os.Rename(partial, path)
+	return os.WriteFile(path+stampSuffix, []byte(fingerprint([]string{path})), 0o600)
 }

@@ -10,17 +10,20 @@ import (
 // head is one attention head's work on one sequence.
 type head struct {
 	tensor.Sequence
-	index, width       int
+	format
+	index              int
 	firstQuery, newKey int // rows of q, and of k and v
 	bias               *tensor.RelativeBias
 }
 
 // sequences returns the first head of each sequence.
-func sequences(q *tensor.Tensor, a tensor.Attention) []head {
+func sequences(q *tensor.Tensor, a tensor.Attention, pairs bool) []head {
 	heads := make([]head, len(a.Sequences))
+	f := format{width: q.Cols / a.Heads}
+	f.pairs = pairs && f.width%2 == 0
 	var queries, keys int
 	for i, s := range a.Sequences {
-		heads[i] = head{Sequence: s, width: q.Cols / a.Heads, firstQuery: queries, newKey: keys, bias: a.Bias}
+		heads[i] = head{Sequence: s, format: f, firstQuery: queries, newKey: keys, bias: a.Bias}
 		queries += s.Queries
 		keys += s.Keys
 	}
@@ -64,10 +67,10 @@ func (h *head) biasIndex(offset int) int {
 
 // Attend implements [tensor.Device].
 func (d *Device) Attend(y, q, k, v *tensor.Tensor, a tensor.Attention) {
-	heads := sequences(q, a)
+	heads := sequences(q, a, d.RoundAttention && d.kernels.FastPairs)
 	for _, h := range heads {
 		if c, ok := h.Cache.(*cache); ok {
-			c.reserve(h.seen(), a.Heads, h.width)
+			c.reserve(h.format, h.seen(), a.Heads)
 		}
 	}
 	d.team.each(len(heads)*a.Heads, func(w *worker, task int) {
@@ -79,9 +82,22 @@ func (d *Device) Attend(y, q, k, v *tensor.Tensor, a tensor.Attention) {
 		for first := 0; first < h.Queries; first += band {
 			n := min(band, h.Queries-first)
 			weights := w.weigh(&h, q, s, bias, first, n)
-			w.multiplyStrips(h.atQueries(view(y)).From(first, 0), weights, s.values, shape{n, h.width, h.seen()}, overwrite)
+			if h.pairs {
+				w.PairColumns(weights, weights, n, weights.Row)
+			}
+			w.multiplyIn(h.format, h.atQueries(view(y)).From(first, 0), weights, s.values, shape{n, h.width, h.seen()})
 		}
 	})
+}
+
+// multiplyIn sets c to a·b, where a and b are in the given format.
+func (w *worker) multiplyIn(f format, c, a kernel.View, b kernel.Strips, s shape) {
+	mul := w.MulFloats
+	if f.pairs {
+		mul = w.MulPairs
+	}
+	s.depth = f.words(s.depth)
+	w.multiplyStrips(mul, c, a, b, s, overwrite)
 }
 
 // prepare returns the head's store, with the new keys and values in it, and its
@@ -89,12 +105,12 @@ func (d *Device) Attend(y, q, k, v *tensor.Tensor, a tensor.Attention) {
 func (w *worker) prepare(h *head, k, v *tensor.Tensor) (s store, bias []float32) {
 	slots := inStrips(h.seen())
 	if c, ok := h.Cache.(*cache); ok {
-		s = c.store(h.index, h.width)
+		s = c.store(h.format, h.index)
 	} else {
-		s = storeIn(w.keys.sized(storeSize(slots, h.width)), slots, h.width)
+		s = h.storeIn(w.keys.sized(h.size(slots)), slots)
 	}
 	if h.Keys > 0 {
-		w.put(s, h.Cached, h.atKeys(view(k)), h.atKeys(view(v)), h.Keys, h.width)
+		w.put(s, h.format, h.Cached, h.atKeys(view(k)), h.atKeys(view(v)), h.Keys)
 	}
 	if h.bias != nil {
 		table := values(h.bias.Table)
@@ -112,30 +128,30 @@ var masked = float32(math.Inf(-1))
 func (w *worker) weigh(h *head, q *tensor.Tensor, s store, bias []float32, first, n int) kernel.View {
 	slots := inStrips(h.seen())
 	scores := kernel.Rows(w.scores.sized(n*slots), slots)
-	w.multiplyStrips(scores, h.atQueries(view(q)).From(first, 0), s.keys, shape{n, slots, h.width}, overwrite)
+	w.multiplyIn(h.format, scores, w.inFormat(h.format, h.atQueries(view(q)).From(first, 0), n), s.keys, shape{n, slots, h.width})
 
 	for i := range n {
-		line, query := scores.Line(i, slots), first+i
-		if h.Parents != nil {
-			raw := w.line.sized(slots)
-			copy(raw, line)
-			fill(line, masked)
-			h.eachVisible(query, func(key, offset int) {
-				line[key] = raw[key]
-				if bias != nil {
-					line[key] += bias[h.seen()+offset]
-				}
-			})
+		line := scores.Line(i, slots)
+		if h.Parents == nil {
+			fill(line[h.seen():], masked)
 			continue
 		}
-		if bias != nil {
-			shifted := kernel.Rows(bias[h.seen()-h.Cached-query:], slots)
-			w.End(kernel.Rows(line, slots), kernel.View{}, shifted, 1, slots, tensor.Identity)
-		}
-		fill(line[h.seen():], masked)
+		raw := w.line.sized(slots)
+		copy(raw, line)
+		fill(line, masked)
+		h.eachVisible(first+i, func(key, offset int) {
+			line[key] = raw[key]
+			if bias != nil {
+				line[key] += bias[h.seen()+offset]
+			}
+		})
 	}
 	for i := range n {
-		w.Softmax(scores.Line(i, slots))
+		var shifted []float32 // in plain text, the bias of consecutive keys is consecutive
+		if bias != nil && h.Parents == nil {
+			shifted = bias[h.seen()-h.Cached-first-i:]
+		}
+		w.Softmax(scores.Line(i, slots), shifted)
 	}
 	return scores
 }
@@ -149,7 +165,7 @@ func fill(x []float32, value float32) {
 // AttendGrad implements [tensor.Device]. It computes the weights again rather
 // than keep them.
 func (d *Device) AttendGrad(y, q, k, v *tensor.Tensor, a tensor.Attention) {
-	heads := sequences(q, a)
+	heads := sequences(q, a, false)
 	// A task takes one head through every sequence: they share a bias.
 	d.team.each(a.Heads, func(w *worker, index int) {
 		for _, h := range heads {

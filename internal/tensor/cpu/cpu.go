@@ -14,6 +14,9 @@ import (
 
 // Device implements [tensor.Device].
 type Device struct {
+	// RoundAttention lets attention round to bfloat16, if that is faster here.
+	RoundAttention bool
+
 	kernels *kernel.Set
 	team    *team
 	arena   arena

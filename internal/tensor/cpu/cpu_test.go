@@ -27,7 +27,9 @@ func forAll(t *testing.T, property func(trial)) {
 	t.Helper()
 	rapid.Check(t, func(t *rapid.T) {
 		sets := kernel.Available()
-		device := cpu.New(sets[rapid.IntRange(0, len(sets)-1).Draw(t, "set")], rapid.IntRange(1, 3).Draw(t, "threads"))
+		kernels := sets[rapid.IntRange(0, len(sets)-1).Draw(t, "set")]
+		kernels.FastPairs = true // so that every machine tests them
+		device := cpu.New(kernels, rapid.IntRange(1, 3).Draw(t, "threads"))
 		defer device.Close()
 		property(trial{t, device, tensor.NewPass(device), rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))})
 	})
@@ -110,7 +112,10 @@ func TestAttentionOverAForest(t *testing.T) {
 	forAll(t, func(t trial) {
 		n, heads, width := t.size("tokens", 1, 70), t.size("heads", 1, 3), t.size("width", 1, 70)
 		q, k, v := t.matrix(n, heads*width), t.matrix(n, heads*width), t.matrix(n, heads*width)
-		table := t.matrix(3, heads)
+		table, tolerance := t.matrix(3, heads), 1e-4
+		if t.device.RoundAttention = rapid.Bool().Draw(t.T, "round"); t.device.RoundAttention {
+			tolerance = 0.15
+		}
 		bias := &tensor.RelativeBias{Table: table.Tensor, Buckets: []int32{2, 1, 0, 0, 0}}
 		parents := make([]int32, n)
 		for i := range parents {
@@ -135,7 +140,7 @@ func TestAttentionOverAForest(t *testing.T) {
 					}
 				}
 				for j, sum := range sums {
-					t.near(whole[(i*heads+h)*width+j], sum/total, 1e-4)
+					t.near(whole[(i*heads+h)*width+j], sum/total, tolerance)
 				}
 			}
 		}

@@ -25,7 +25,7 @@ func (w *worker) multiply(c, a, b kernel.View, s shape, add bool) {
 			panel := kernel.Strips{Row: kernel.StripWidth, Strip: part.depth * kernel.StripWidth}
 			panel.Data = w.panel.sized(part.depth * inStrips(part.cols))
 			w.setColumns(panel, 0, b.From(k, j), part.depth, part.cols)
-			w.multiplyStrips(c.From(0, j), a.From(0, k), panel, part, add || k > 0)
+			w.multiplyStrips(w.MulFloats, c.From(0, j), a.From(0, k), panel, part, add || k > 0)
 		}
 	}
 }
@@ -57,19 +57,22 @@ func (w *worker) setColumns(dst kernel.Strips, first int, b kernel.View, depth, 
 	}
 }
 
+// multiplier is a kernel's MulFloats or MulPairs.
+type multiplier func(c, a kernel.View, b kernel.Strips, rows, strips, depth int, add bool)
+
 // multiplyStrips computes c = a·b, where b holds whole strips even if c ends
 // within one.
-func (w *worker) multiplyStrips(c, a kernel.View, b kernel.Strips, s shape, add bool) {
+func (w *worker) multiplyStrips(mul multiplier, c, a kernel.View, b kernel.Strips, s shape, add bool) {
 	for j := 0; j < s.cols; j += kernel.PanelWidth {
 		cols := min(kernel.PanelWidth, s.cols-j)
 		out, panel, strips := c.From(0, j), b.From(j/kernel.StripWidth), ceilDiv(cols, kernel.StripWidth)
 		if cols%kernel.StripWidth == 0 {
-			w.MulFloats(out, a, panel, s.rows, strips, s.depth, add)
+			mul(out, a, panel, s.rows, strips, s.depth, add)
 			continue
 		}
 		wide := kernel.Rows(w.tile.sized(s.rows*kernel.PanelWidth), kernel.PanelWidth)
 		copyRows(wide, out, s.rows, cols)
-		w.MulFloats(wide, a, panel, s.rows, strips, s.depth, add)
+		mul(wide, a, panel, s.rows, strips, s.depth, add)
 		copyRows(out, wide, s.rows, cols)
 	}
 }

@@ -51,7 +51,7 @@ func (d *Device) Predict(logits *tensor.Tensor, queries []tensor.Query) []tensor
 func (w *worker) logSumExp(x []float32) float32 {
 	peak, sum := math.Inf(-1), 0.0
 	for piece := range slices.Chunk(x, 1024) {
-		p, s := w.Softmax(piece)
+		p, s := w.Softmax(piece, nil)
 		higher := max(peak, float64(p))
 		peak, sum = higher, sum*math.Exp(peak-higher)+float64(s)*math.Exp(float64(p)-higher)
 	}
@@ -93,7 +93,7 @@ func (w *worker) top(logits []float32, n int) []tensor.Logit {
 func (d *Device) CrossEntropyGrad(logits *tensor.Tensor, targets []int32, weight float32) {
 	d.team.each(len(targets), func(w *worker, i int) {
 		p, sums := w.padded(row(logits, i)), row(logits.Grad, i)
-		w.Softmax(p)
+		w.Softmax(p, nil)
 		p[targets[i]]--
 		for j := range sums {
 			sums[j] += weight * p[j]

@@ -13,13 +13,21 @@ func assembled() []*Set {
 			Name: "avx512", FreeRows: 6,
 			mulFloats: mulFloatsAVX512, mulCodes: mulCodesAVX512, transpose: transposeAVX512, rotate: rotateAVX512, quantize: quantizeAVX512,
 			dot: dotAVX512, scale: scaleAVX512, softmax: softmaxAVX512, end: endAVX512, skipUpTo: skipUpToAVX512,
+			mulPairs: mulPairsGo, pairColumns: pairColumnsGo, pairRows: pairRowsGo,
 		})
+	}
+	if len(sets) > 0 && cpu.X86.HasAVX512BF16 {
+		s := *sets[0]
+		s.Name, s.FastPairs = "avx512bf16", true
+		s.mulPairs, s.pairColumns, s.pairRows = mulPairsAVX512, pairColumnsAVX512, pairRowsAVX512
+		sets = []*Set{&s, sets[0]}
 	}
 	if cpu.X86.HasAVX2 && cpu.X86.HasFMA {
 		sets = append(sets, &Set{
 			Name: "avx2", FreeRows: 3,
 			mulFloats: mulFloatsAVX2, mulCodes: mulCodesAVX2, transpose: transposeAVX2, rotate: rotateAVX2, quantize: quantizeAVX2,
 			dot: dotAVX2, scale: scaleAVX2, softmax: softmaxAVX2, end: endAVX2, skipUpTo: skipUpToAVX2,
+			mulPairs: mulPairsGo, pairColumns: pairColumnsGo, pairRows: pairRowsGo,
 		})
 	}
 	return sets
@@ -34,9 +42,12 @@ func rotateAVX512(dst, src []float32, signs *[BlockWidth]float32) float32
 func quantizeAVX512(dst []int8, src []float32, factor float32) int32
 func dotAVX512(x, y []float32) float32
 func scaleAVX512(dst, x, gain []float32, factor float32)
-func softmaxAVX512(x []float32) (peak, sum float32)
+func softmaxAVX512(x, bias []float32) (peak, sum float32)
 func endAVX512(y, times, plus View, rows, cols int, activation tensor.Activation)
 func skipUpToAVX512(x []float32, limit float32) int
+func mulPairsAVX512(c, a View, b Strips, rows, strips, depth int, add bool)
+func pairColumnsAVX512(dst, src View, rows, cols int)
+func pairRowsAVX512(dst, low, high View, rows, cols int)
 
 func mulFloatsAVX2(c, a View, b Strips, rows, strips, depth int, add bool)
 func mulCodesAVX2(c View, a Codes, panel []byte, rows int, fetch Prefetch)
@@ -45,6 +56,6 @@ func rotateAVX2(dst, src []float32, signs *[BlockWidth]float32) float32
 func quantizeAVX2(dst []int8, src []float32, factor float32) int32
 func dotAVX2(x, y []float32) float32
 func scaleAVX2(dst, x, gain []float32, factor float32)
-func softmaxAVX2(x []float32) (peak, sum float32)
+func softmaxAVX2(x, bias []float32) (peak, sum float32)
 func endAVX2(y, times, plus View, rows, cols int, activation tensor.Activation)
 func skipUpToAVX2(x []float32, limit float32) int

@@ -3,14 +3,22 @@
 #include "textflag.h"
 
 // func mulFloatsAVX2(c struct{Data []float32; Row int; Col int}, a struct{Data []float32; Row int; Col int}, b struct{Data []float32; Row int; Strip int}, rows int, strips int, depth int, add bool)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·mulFloatsAVX2(SB), NOSPLIT, $0-145
 tile1:
-	CMPQ rows+120(FP), $0x01
-	JNE  skip3
-	MOVQ c_Data_base+0(FP), AX
-	MOVQ b_Data_base+80(FP), CX
-	MOVQ strips+128(FP), DX
+	CMPQ       rows+120(FP), $0x01
+	JNE        skip3
+	MOVQ       c_Data_base+0(FP), AX
+	MOVQ       c_Row+24(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	MOVQ       c_Data_base+0(FP), AX
+	MOVQ       b_Data_base+80(FP), CX
+	MOVQ       strips+128(FP), DX
 
 loop4:
 	MOVQ    AX, BX
@@ -58,11 +66,24 @@ loop6:
 	JMP          done2
 
 skip3:
-	CMPQ rows+120(FP), $0x02
-	JNE  skip7
-	MOVQ c_Data_base+0(FP), AX
-	MOVQ b_Data_base+80(FP), CX
-	MOVQ strips+128(FP), DX
+	CMPQ       rows+120(FP), $0x02
+	JNE        skip7
+	MOVQ       c_Data_base+0(FP), AX
+	MOVQ       c_Row+24(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	MOVQ       c_Data_base+0(FP), AX
+	MOVQ       b_Data_base+80(FP), CX
+	MOVQ       strips+128(FP), DX
 
 loop8:
 	MOVQ    AX, BX
@@ -119,11 +140,29 @@ loop10:
 	JMP          done2
 
 skip7:
-	CMPQ rows+120(FP), $0x03
-	JNE  skip11
-	MOVQ c_Data_base+0(FP), AX
-	MOVQ b_Data_base+80(FP), CX
-	MOVQ strips+128(FP), DX
+	CMPQ       rows+120(FP), $0x03
+	JNE        skip11
+	MOVQ       c_Data_base+0(FP), AX
+	MOVQ       c_Row+24(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	MOVQ       c_Data_base+0(FP), AX
+	MOVQ       b_Data_base+80(FP), CX
+	MOVQ       strips+128(FP), DX
 
 loop12:
 	MOVQ    AX, BX
@@ -189,11 +228,34 @@ loop14:
 	JMP          done2
 
 skip11:
-	CMPQ rows+120(FP), $0x04
-	JNE  skip15
-	MOVQ c_Data_base+0(FP), AX
-	MOVQ b_Data_base+80(FP), CX
-	MOVQ strips+128(FP), DX
+	CMPQ       rows+120(FP), $0x04
+	JNE        skip15
+	MOVQ       c_Data_base+0(FP), AX
+	MOVQ       c_Row+24(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	MOVQ       c_Data_base+0(FP), AX
+	MOVQ       b_Data_base+80(FP), CX
+	MOVQ       strips+128(FP), DX
 
 loop16:
 	MOVQ    AX, BX
@@ -273,11 +335,39 @@ loop18:
 	JMP          done2
 
 skip15:
-	CMPQ rows+120(FP), $0x05
-	JNE  skip19
-	MOVQ c_Data_base+0(FP), AX
-	MOVQ b_Data_base+80(FP), CX
-	MOVQ strips+128(FP), DX
+	CMPQ       rows+120(FP), $0x05
+	JNE        skip19
+	MOVQ       c_Data_base+0(FP), AX
+	MOVQ       c_Row+24(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	MOVQ       c_Data_base+0(FP), AX
+	MOVQ       b_Data_base+80(FP), CX
+	MOVQ       strips+128(FP), DX
 
 loop20:
 	MOVQ    AX, BX
@@ -366,9 +456,42 @@ loop22:
 	JMP          done2
 
 skip19:
-	MOVQ c_Data_base+0(FP), AX
-	MOVQ b_Data_base+80(FP), CX
-	MOVQ strips+128(FP), DX
+	MOVQ       c_Data_base+0(FP), AX
+	MOVQ       c_Row+24(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	MOVQ       c_Data_base+0(FP), AX
+	MOVQ       b_Data_base+80(FP), CX
+	MOVQ       strips+128(FP), DX
 
 loop23:
 	MOVQ    AX, BX
@@ -526,13 +649,13 @@ loop4:
 
 loop5:
 	ADDQ         $0x00000100, SI
-	PREFETCHT1   (AX)
+	PREFETCHNTA  (AX)
 	ADDQ         R9, AX
-	PREFETCHT1   (AX)
+	PREFETCHNTA  (AX)
 	ADDQ         R9, AX
-	PREFETCHT1   (AX)
+	PREFETCHNTA  (AX)
 	ADDQ         R9, AX
-	PREFETCHT1   (AX)
+	PREFETCHNTA  (AX)
 	ADDQ         R9, AX
 	VMOVUPS      words_10001<>+0(SB), Y8
 	VMOVUPS      (SI), Y9
@@ -698,9 +821,9 @@ loop7:
 
 loop8:
 	ADDQ         $0x00000100, SI
-	PREFETCHT1   (AX)
+	PREFETCHNTA  (AX)
 	ADDQ         R9, AX
-	PREFETCHT1   (AX)
+	PREFETCHNTA  (AX)
 	ADDQ         R9, AX
 	VMOVUPS      words_10001<>+0(SB), Y8
 	VMOVUPS      (SI), Y9
@@ -870,9 +993,9 @@ loop10:
 
 loop11:
 	ADDQ         $0x00000100, SI
-	PREFETCHT1   (AX)
+	PREFETCHNTA  (AX)
 	ADDQ         R9, AX
-	PREFETCHT1   (AX)
+	PREFETCHNTA  (AX)
 	ADDQ         R9, AX
 	VMOVUPS      words_10001<>+0(SB), Y12
 	VMOVUPS      (SI), Y13
@@ -1088,7 +1211,7 @@ loop13:
 
 loop14:
 	ADDQ         $0x00000100, SI
-	PREFETCHT1   (AX)
+	PREFETCHNTA  (AX)
 	ADDQ         R10, AX
 	VMOVUPS      words_10001<>+0(SB), Y8
 	VMOVUPS      (SI), Y9
@@ -1277,7 +1400,7 @@ loop16:
 
 loop17:
 	ADDQ         $0x00000100, SI
-	PREFETCHT1   (AX)
+	PREFETCHNTA  (AX)
 	ADDQ         R10, AX
 	VMOVUPS      words_10001<>+0(SB), Y10
 	VMOVUPS      (SI), Y11
@@ -1793,7 +1916,7 @@ sweep2:
 	RET
 
 // func rotateAVX2(dst []float32, src []float32, signs *[256]float32) float32
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·rotateAVX2(SB), NOSPLIT, $0-60
 	MOVQ   dst_base+0(FP), AX
 	MOVQ   src_base+24(FP), CX
@@ -1803,6 +1926,7 @@ TEXT ·rotateAVX2(SB), NOSPLIT, $0-60
 	XORQ   SI, SI
 
 sweep1:
+	PREFETCHT0  2048(CX)(SI*4)
 	VMOVUPS     (CX)(SI*4), Y1
 	VMULPS      (DX), Y1, Y1
 	VPERMILPS   $0xb1, Y1, Y2
@@ -1819,6 +1943,7 @@ sweep1:
 	VFMADD132PS words_3f800000_3f800000_bf800000_bf800000<>+0(SB), Y3, Y2
 	VPERM2F128  $0x01, Y2, Y2, Y3
 	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Y3, Y2
+	PREFETCHT0  2112(CX)(SI*4)
 	VMOVUPS     64(CX)(SI*4), Y3
 	VMULPS      64(DX), Y3, Y3
 	VPERMILPS   $0xb1, Y3, Y4
@@ -1835,6 +1960,7 @@ sweep1:
 	VFMADD132PS words_3f800000_3f800000_bf800000_bf800000<>+0(SB), Y5, Y4
 	VPERM2F128  $0x01, Y4, Y4, Y5
 	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Y5, Y4
+	PREFETCHT0  2176(CX)(SI*4)
 	VMOVUPS     128(CX)(SI*4), Y5
 	VMULPS      128(DX), Y5, Y5
 	VPERMILPS   $0xb1, Y5, Y6
@@ -1851,6 +1977,7 @@ sweep1:
 	VFMADD132PS words_3f800000_3f800000_bf800000_bf800000<>+0(SB), Y7, Y6
 	VPERM2F128  $0x01, Y6, Y6, Y7
 	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Y7, Y6
+	PREFETCHT0  2240(CX)(SI*4)
 	VMOVUPS     192(CX)(SI*4), Y7
 	VMULPS      192(DX), Y7, Y7
 	VPERMILPS   $0xb1, Y7, Y8
@@ -1899,6 +2026,7 @@ sweep1:
 	VMOVUPS     Y3, 160(AX)(SI*4)
 	VMOVUPS     Y5, 192(AX)(SI*4)
 	VMOVUPS     Y8, 224(AX)(SI*4)
+	PREFETCHT0  2304(CX)(SI*4)
 	VMOVUPS     256(CX)(SI*4), Y1
 	VMULPS      256(DX), Y1, Y1
 	VPERMILPS   $0xb1, Y1, Y2
@@ -1915,6 +2043,7 @@ sweep1:
 	VFMADD132PS words_3f800000_3f800000_bf800000_bf800000<>+0(SB), Y3, Y2
 	VPERM2F128  $0x01, Y2, Y2, Y3
 	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Y3, Y2
+	PREFETCHT0  2368(CX)(SI*4)
 	VMOVUPS     320(CX)(SI*4), Y3
 	VMULPS      320(DX), Y3, Y3
 	VPERMILPS   $0xb1, Y3, Y4
@@ -1931,6 +2060,7 @@ sweep1:
 	VFMADD132PS words_3f800000_3f800000_bf800000_bf800000<>+0(SB), Y5, Y4
 	VPERM2F128  $0x01, Y4, Y4, Y5
 	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Y5, Y4
+	PREFETCHT0  2432(CX)(SI*4)
 	VMOVUPS     384(CX)(SI*4), Y5
 	VMULPS      384(DX), Y5, Y5
 	VPERMILPS   $0xb1, Y5, Y6
@@ -1947,6 +2077,7 @@ sweep1:
 	VFMADD132PS words_3f800000_3f800000_bf800000_bf800000<>+0(SB), Y7, Y6
 	VPERM2F128  $0x01, Y6, Y6, Y7
 	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Y7, Y6
+	PREFETCHT0  2496(CX)(SI*4)
 	VMOVUPS     448(CX)(SI*4), Y7
 	VMULPS      448(DX), Y7, Y7
 	VPERMILPS   $0xb1, Y7, Y8
@@ -1995,6 +2126,7 @@ sweep1:
 	VMOVUPS     Y3, 416(AX)(SI*4)
 	VMOVUPS     Y5, 448(AX)(SI*4)
 	VMOVUPS     Y8, 480(AX)(SI*4)
+	PREFETCHT0  2560(CX)(SI*4)
 	VMOVUPS     512(CX)(SI*4), Y1
 	VMULPS      512(DX), Y1, Y1
 	VPERMILPS   $0xb1, Y1, Y2
@@ -2011,6 +2143,7 @@ sweep1:
 	VFMADD132PS words_3f800000_3f800000_bf800000_bf800000<>+0(SB), Y3, Y2
 	VPERM2F128  $0x01, Y2, Y2, Y3
 	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Y3, Y2
+	PREFETCHT0  2624(CX)(SI*4)
 	VMOVUPS     576(CX)(SI*4), Y3
 	VMULPS      576(DX), Y3, Y3
 	VPERMILPS   $0xb1, Y3, Y4
@@ -2027,6 +2160,7 @@ sweep1:
 	VFMADD132PS words_3f800000_3f800000_bf800000_bf800000<>+0(SB), Y5, Y4
 	VPERM2F128  $0x01, Y4, Y4, Y5
 	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Y5, Y4
+	PREFETCHT0  2688(CX)(SI*4)
 	VMOVUPS     640(CX)(SI*4), Y5
 	VMULPS      640(DX), Y5, Y5
 	VPERMILPS   $0xb1, Y5, Y6
@@ -2043,6 +2177,7 @@ sweep1:
 	VFMADD132PS words_3f800000_3f800000_bf800000_bf800000<>+0(SB), Y7, Y6
 	VPERM2F128  $0x01, Y6, Y6, Y7
 	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Y7, Y6
+	PREFETCHT0  2752(CX)(SI*4)
 	VMOVUPS     704(CX)(SI*4), Y7
 	VMULPS      704(DX), Y7, Y7
 	VPERMILPS   $0xb1, Y7, Y8
@@ -2091,6 +2226,7 @@ sweep1:
 	VMOVUPS     Y3, 672(AX)(SI*4)
 	VMOVUPS     Y5, 704(AX)(SI*4)
 	VMOVUPS     Y8, 736(AX)(SI*4)
+	PREFETCHT0  2816(CX)(SI*4)
 	VMOVUPS     768(CX)(SI*4), Y1
 	VMULPS      768(DX), Y1, Y1
 	VPERMILPS   $0xb1, Y1, Y2
@@ -2107,6 +2243,7 @@ sweep1:
 	VFMADD132PS words_3f800000_3f800000_bf800000_bf800000<>+0(SB), Y3, Y2
 	VPERM2F128  $0x01, Y2, Y2, Y3
 	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Y3, Y2
+	PREFETCHT0  2880(CX)(SI*4)
 	VMOVUPS     832(CX)(SI*4), Y3
 	VMULPS      832(DX), Y3, Y3
 	VPERMILPS   $0xb1, Y3, Y4
@@ -2123,6 +2260,7 @@ sweep1:
 	VFMADD132PS words_3f800000_3f800000_bf800000_bf800000<>+0(SB), Y5, Y4
 	VPERM2F128  $0x01, Y4, Y4, Y5
 	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Y5, Y4
+	PREFETCHT0  2944(CX)(SI*4)
 	VMOVUPS     896(CX)(SI*4), Y5
 	VMULPS      896(DX), Y5, Y5
 	VPERMILPS   $0xb1, Y5, Y6
@@ -2139,6 +2277,7 @@ sweep1:
 	VFMADD132PS words_3f800000_3f800000_bf800000_bf800000<>+0(SB), Y7, Y6
 	VPERM2F128  $0x01, Y6, Y6, Y7
 	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Y7, Y6
+	PREFETCHT0  3008(CX)(SI*4)
 	VMOVUPS     960(CX)(SI*4), Y7
 	VMULPS      960(DX), Y7, Y7
 	VPERMILPS   $0xb1, Y7, Y8
@@ -2452,7 +2591,7 @@ sweep1:
 	RET
 
 // func dotAVX2(x []float32, y []float32) float32
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·dotAVX2(SB), NOSPLIT, $0-52
 	MOVQ   x_base+0(FP), AX
 	MOVQ   y_base+24(FP), CX
@@ -2461,6 +2600,7 @@ TEXT ·dotAVX2(SB), NOSPLIT, $0-52
 	XORQ   BX, BX
 
 sweep1:
+	PREFETCHT0  2048(CX)(BX*4)
 	VMOVUPS     (AX)(BX*4), Y1
 	VFMADD231PS (CX)(BX*4), Y1, Y0
 	ADDQ        $0x00000008, BX
@@ -2496,18 +2636,26 @@ sweep1:
 	VZEROUPPER
 	RET
 
-// func softmaxAVX2(x []float32) (peak float32, sum float32)
+// func softmaxAVX2(x []float32, bias []float32) (peak float32, sum float32)
 // Requires: AVX, AVX2, FMA3
-TEXT ·softmaxAVX2(SB), NOSPLIT, $0-32
+TEXT ·softmaxAVX2(SB), NOSPLIT, $0-56
 	MOVQ    x_base+0(FP), AX
 	MOVQ    x_len+8(FP), CX
-	VMOVUPS (AX), Y0
-	XORQ    DX, DX
+	MOVQ    bias_base+24(FP), DX
+	VMOVUPS words_ff800000<>+0(SB), Y0
+	XORQ    BX, BX
 
 sweep1:
-	VMAXPS     (AX)(DX*4), Y0, Y0
-	ADDQ       $0x00000008, DX
-	CMPQ       DX, CX
+	VMOVUPS (AX)(BX*4), Y1
+	CMPQ    DX, $0x00
+	JE      skip2
+	VADDPS  (DX)(BX*4), Y1, Y1
+	VMOVUPS Y1, (AX)(BX*4)
+
+skip2:
+	VMAXPS     Y1, Y0, Y0
+	ADDQ       $0x00000008, BX
+	CMPQ       BX, CX
 	JL         sweep1
 	VPERM2F128 $0x01, Y0, Y0, Y1
 	VMAXPS     Y1, Y0, Y0
@@ -2518,7 +2666,7 @@ sweep1:
 	VXORPS     Y1, Y1, Y1
 	XORQ       DX, DX
 
-sweep2:
+sweep3:
 	VMOVUPS      (AX)(DX*4), Y2
 	VSUBPS       Y0, Y2, Y2
 	VMOVUPS      words_c2b00f34<>+0(SB), Y3
@@ -2541,7 +2689,7 @@ sweep2:
 	VMOVUPS      Y4, (AX)(DX*4)
 	ADDQ         $0x00000008, DX
 	CMPQ         DX, CX
-	JL           sweep2
+	JL           sweep3
 	VPERM2F128   $0x01, Y1, Y1, Y2
 	VADDPS       Y2, Y1, Y1
 	VPERMILPS    $0x4e, Y1, Y2
@@ -2552,16 +2700,22 @@ sweep2:
 	VDIVPS       Y1, Y2, Y2
 	XORQ         DX, DX
 
-sweep3:
+sweep4:
 	VMULPS  (AX)(DX*4), Y2, Y3
 	VMOVUPS Y3, (AX)(DX*4)
 	ADDQ    $0x00000008, DX
 	CMPQ    DX, CX
-	JL      sweep3
-	VMOVSS  X0, peak+24(FP)
-	VMOVSS  X1, sum+28(FP)
+	JL      sweep4
+	VMOVSS  X0, peak+48(FP)
+	VMOVSS  X1, sum+52(FP)
 	VZEROUPPER
 	RET
+
+DATA words_ff800000<>+0(SB)/8, $0xff800000ff800000
+DATA words_ff800000<>+8(SB)/8, $0xff800000ff800000
+DATA words_ff800000<>+16(SB)/8, $0xff800000ff800000
+DATA words_ff800000<>+24(SB)/8, $0xff800000ff800000
+GLOBL words_ff800000<>(SB), RODATA|NOPTR, $32
 
 DATA words_c2b00f34<>+0(SB)/8, $0xc2b00f34c2b00f34
 DATA words_c2b00f34<>+8(SB)/8, $0xc2b00f34c2b00f34
@@ -2632,27 +2786,33 @@ GLOBL words_3f800000<>(SB), RODATA|NOPTR, $32
 // func endAVX2(y struct{Data []float32; Row int; Col int}, times struct{Data []float32; Row int; Col int}, plus struct{Data []float32; Row int; Col int}, rows int, cols int, activation int)
 // Requires: AVX, AVX2, FMA3
 TEXT ·endAVX2(SB), NOSPLIT, $0-144
-	MOVQ y_Data_base+0(FP), AX
-	MOVQ times_Data_base+40(FP), CX
-	MOVQ plus_Data_base+80(FP), DX
-	MOVQ times_Data_len+48(FP), BX
-	MOVQ plus_Data_len+88(FP), SI
-	MOVQ cols+128(FP), DI
-	MOVQ activation+136(FP), R8
-	MOVQ rows+120(FP), R9
+	MOVQ times_Data_len+48(FP), AX
+	MOVQ plus_Data_len+88(FP), CX
+	MOVQ cols+128(FP), DX
+	MOVQ activation+136(FP), BX
+	MOVQ y_Data_base+0(FP), SI
+	MOVQ y_Row+24(FP), DI
+	SHLQ $0x02, DI
+	MOVQ times_Data_base+40(FP), R8
+	MOVQ times_Row+64(FP), R9
+	SHLQ $0x02, R9
+	MOVQ plus_Data_base+80(FP), R10
+	MOVQ plus_Row+104(FP), R11
+	SHLQ $0x02, R11
+	MOVQ rows+120(FP), R12
 
 loop1:
-	XORQ R10, R10
+	XORQ R13, R13
 
 sweep2:
-	VMOVUPS (AX)(R10*4), Y0
-	CMPQ    R8, $0x01
+	VMOVUPS (SI)(R13*4), Y0
+	CMPQ    BX, $0x01
 	JNE     skip3
 	VMOVUPS words_0<>+0(SB), Y1
 	VMAXPS  Y0, Y1, Y0
 
 skip3:
-	CMPQ         R8, $0x02
+	CMPQ         BX, $0x02
 	JNE          skip4
 	VMULPS       words_bd922279<>+0(SB), Y0, Y1
 	VFMADD213PS  words_bfcc422a<>+0(SB), Y0, Y1
@@ -2678,30 +2838,24 @@ skip3:
 	VDIVPS       Y3, Y0, Y0
 
 skip4:
-	CMPQ   BX, $0x00
+	CMPQ   AX, $0x00
 	JE     skip5
-	VMULPS (CX)(R10*4), Y0, Y0
+	VMULPS (R8)(R13*4), Y0, Y0
 
 skip5:
-	CMPQ   SI, $0x00
+	CMPQ   CX, $0x00
 	JE     skip6
-	VADDPS (DX)(R10*4), Y0, Y0
+	VADDPS (R10)(R13*4), Y0, Y0
 
 skip6:
-	VMOVUPS Y0, (AX)(R10*4)
-	ADDQ    $0x00000008, R10
-	CMPQ    R10, DI
+	VMOVUPS Y0, (SI)(R13*4)
+	ADDQ    $0x00000008, R13
+	CMPQ    R13, DX
 	JL      sweep2
-	MOVQ    y_Row+24(FP), R10
-	SHLQ    $0x02, R10
-	ADDQ    R10, AX
-	MOVQ    times_Row+64(FP), R10
-	SHLQ    $0x02, R10
-	ADDQ    R10, CX
-	MOVQ    plus_Row+104(FP), R10
-	SHLQ    $0x02, R10
-	ADDQ    R10, DX
-	DECQ    R9
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	ADDQ    R11, R10
+	DECQ    R12
 	JNZ     loop1
 	VZEROUPPER
 	RET

@@ -3,24 +3,32 @@
 #include "textflag.h"
 
 // func mulFloatsAVX512(c struct{Data []float32; Row int; Col int}, a struct{Data []float32; Row int; Col int}, b struct{Data []float32; Row int; Strip int}, rows int, strips int, depth int, add bool)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·mulFloatsAVX512(SB), NOSPLIT, $0-145
 tile1:
-	CMPQ    rows+120(FP), $0x01
-	JNE     skip3
-	MOVQ    c_Data_base+0(FP), AX
-	MOVQ    b_Data_base+80(FP), CX
-	CMPQ    strips+128(FP), $0x01
-	JNE     skip4
-	MOVQ    AX, DX
-	MOVQ    CX, BX
-	MOVQ    c_Row+24(FP), SI
-	SHLQ    $0x02, SI
-	VXORPS  Z0, Z0, Z0
-	MOVBQZX add+144(FP), SI
-	CMPQ    SI, $0x00
-	JE      skip5
-	VMOVUPS (DX), Z0
+	CMPQ       rows+120(FP), $0x01
+	JNE        skip3
+	MOVQ       c_Data_base+0(FP), AX
+	MOVQ       c_Row+24(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	MOVQ       c_Data_base+0(FP), AX
+	MOVQ       b_Data_base+80(FP), CX
+	CMPQ       strips+128(FP), $0x01
+	JNE        skip4
+	MOVQ       AX, DX
+	MOVQ       CX, BX
+	MOVQ       c_Row+24(FP), SI
+	SHLQ       $0x02, SI
+	VXORPS     Z0, Z0, Z0
+	MOVBQZX    add+144(FP), SI
+	CMPQ       SI, $0x00
+	JE         skip5
+	VMOVUPS    (DX), Z0
 
 skip5:
 	MOVQ a_Data_base+40(FP), SI
@@ -185,23 +193,36 @@ skip13:
 	JMP done2
 
 skip3:
-	CMPQ    rows+120(FP), $0x02
-	JNE     skip16
-	MOVQ    c_Data_base+0(FP), AX
-	MOVQ    b_Data_base+80(FP), CX
-	CMPQ    strips+128(FP), $0x01
-	JNE     skip17
-	MOVQ    AX, DX
-	MOVQ    CX, BX
-	MOVQ    c_Row+24(FP), SI
-	SHLQ    $0x02, SI
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	MOVBQZX add+144(FP), DI
-	CMPQ    DI, $0x00
-	JE      skip18
-	VMOVUPS (DX), Z0
-	VMOVUPS (DX)(SI*1), Z1
+	CMPQ       rows+120(FP), $0x02
+	JNE        skip16
+	MOVQ       c_Data_base+0(FP), AX
+	MOVQ       c_Row+24(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	MOVQ       c_Data_base+0(FP), AX
+	MOVQ       b_Data_base+80(FP), CX
+	CMPQ       strips+128(FP), $0x01
+	JNE        skip17
+	MOVQ       AX, DX
+	MOVQ       CX, BX
+	MOVQ       c_Row+24(FP), SI
+	SHLQ       $0x02, SI
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	MOVBQZX    add+144(FP), DI
+	CMPQ       DI, $0x00
+	JE         skip18
+	VMOVUPS    (DX), Z0
+	VMOVUPS    (DX)(SI*1), Z1
 
 skip18:
 	MOVQ a_Data_base+40(FP), DI
@@ -408,25 +429,43 @@ skip26:
 	JMP done2
 
 skip16:
-	CMPQ    rows+120(FP), $0x03
-	JNE     skip29
-	MOVQ    c_Data_base+0(FP), AX
-	MOVQ    b_Data_base+80(FP), CX
-	CMPQ    strips+128(FP), $0x01
-	JNE     skip30
-	MOVQ    AX, DX
-	MOVQ    CX, BX
-	MOVQ    c_Row+24(FP), SI
-	SHLQ    $0x02, SI
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	MOVBQZX add+144(FP), DI
-	CMPQ    DI, $0x00
-	JE      skip31
-	VMOVUPS (DX), Z0
-	VMOVUPS (DX)(SI*1), Z1
-	VMOVUPS (DX)(SI*2), Z2
+	CMPQ       rows+120(FP), $0x03
+	JNE        skip29
+	MOVQ       c_Data_base+0(FP), AX
+	MOVQ       c_Row+24(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	MOVQ       c_Data_base+0(FP), AX
+	MOVQ       b_Data_base+80(FP), CX
+	CMPQ       strips+128(FP), $0x01
+	JNE        skip30
+	MOVQ       AX, DX
+	MOVQ       CX, BX
+	MOVQ       c_Row+24(FP), SI
+	SHLQ       $0x02, SI
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	MOVBQZX    add+144(FP), DI
+	CMPQ       DI, $0x00
+	JE         skip31
+	VMOVUPS    (DX), Z0
+	VMOVUPS    (DX)(SI*1), Z1
+	VMOVUPS    (DX)(SI*2), Z2
 
 skip31:
 	MOVQ a_Data_base+40(FP), DI
@@ -675,29 +714,52 @@ skip39:
 	JMP done2
 
 skip29:
-	CMPQ    rows+120(FP), $0x04
-	JNE     skip42
-	MOVQ    c_Data_base+0(FP), AX
-	MOVQ    b_Data_base+80(FP), CX
-	CMPQ    strips+128(FP), $0x01
-	JNE     skip43
-	MOVQ    AX, DX
-	MOVQ    CX, BX
-	MOVQ    c_Row+24(FP), SI
-	SHLQ    $0x02, SI
-	LEAQ    (DX)(SI*2), DI
-	ADDQ    SI, DI
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	MOVBQZX add+144(FP), R8
-	CMPQ    R8, $0x00
-	JE      skip44
-	VMOVUPS (DX), Z0
-	VMOVUPS (DX)(SI*1), Z1
-	VMOVUPS (DX)(SI*2), Z2
-	VMOVUPS (DI), Z3
+	CMPQ       rows+120(FP), $0x04
+	JNE        skip42
+	MOVQ       c_Data_base+0(FP), AX
+	MOVQ       c_Row+24(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	MOVQ       c_Data_base+0(FP), AX
+	MOVQ       b_Data_base+80(FP), CX
+	CMPQ       strips+128(FP), $0x01
+	JNE        skip43
+	MOVQ       AX, DX
+	MOVQ       CX, BX
+	MOVQ       c_Row+24(FP), SI
+	SHLQ       $0x02, SI
+	LEAQ       (DX)(SI*2), DI
+	ADDQ       SI, DI
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	MOVBQZX    add+144(FP), R8
+	CMPQ       R8, $0x00
+	JE         skip44
+	VMOVUPS    (DX), Z0
+	VMOVUPS    (DX)(SI*1), Z1
+	VMOVUPS    (DX)(SI*2), Z2
+	VMOVUPS    (DI), Z3
 
 skip44:
 	MOVQ a_Data_base+40(FP), R8
@@ -1006,31 +1068,59 @@ skip52:
 	JMP done2
 
 skip42:
-	CMPQ    rows+120(FP), $0x05
-	JNE     skip55
-	MOVQ    c_Data_base+0(FP), AX
-	MOVQ    b_Data_base+80(FP), CX
-	CMPQ    strips+128(FP), $0x01
-	JNE     skip56
-	MOVQ    AX, DX
-	MOVQ    CX, BX
-	MOVQ    c_Row+24(FP), SI
-	SHLQ    $0x02, SI
-	LEAQ    (DX)(SI*2), DI
-	ADDQ    SI, DI
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	MOVBQZX add+144(FP), R8
-	CMPQ    R8, $0x00
-	JE      skip57
-	VMOVUPS (DX), Z0
-	VMOVUPS (DX)(SI*1), Z1
-	VMOVUPS (DX)(SI*2), Z2
-	VMOVUPS (DI), Z3
-	VMOVUPS (DI)(SI*1), Z4
+	CMPQ       rows+120(FP), $0x05
+	JNE        skip55
+	MOVQ       c_Data_base+0(FP), AX
+	MOVQ       c_Row+24(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	MOVQ       c_Data_base+0(FP), AX
+	MOVQ       b_Data_base+80(FP), CX
+	CMPQ       strips+128(FP), $0x01
+	JNE        skip56
+	MOVQ       AX, DX
+	MOVQ       CX, BX
+	MOVQ       c_Row+24(FP), SI
+	SHLQ       $0x02, SI
+	LEAQ       (DX)(SI*2), DI
+	ADDQ       SI, DI
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	MOVBQZX    add+144(FP), R8
+	CMPQ       R8, $0x00
+	JE         skip57
+	VMOVUPS    (DX), Z0
+	VMOVUPS    (DX)(SI*1), Z1
+	VMOVUPS    (DX)(SI*2), Z2
+	VMOVUPS    (DI), Z3
+	VMOVUPS    (DI)(SI*1), Z4
 
 skip57:
 	MOVQ a_Data_base+40(FP), R8
@@ -1381,31 +1471,64 @@ skip65:
 	JMP done2
 
 skip55:
-	MOVQ    c_Data_base+0(FP), AX
-	MOVQ    b_Data_base+80(FP), CX
-	CMPQ    strips+128(FP), $0x01
-	JNE     skip68
-	MOVQ    AX, DX
-	MOVQ    CX, BX
-	MOVQ    c_Row+24(FP), SI
-	SHLQ    $0x02, SI
-	LEAQ    (DX)(SI*2), DI
-	ADDQ    SI, DI
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	MOVBQZX add+144(FP), R8
-	CMPQ    R8, $0x00
-	JE      skip69
-	VMOVUPS (DX), Z0
-	VMOVUPS (DX)(SI*1), Z1
-	VMOVUPS (DX)(SI*2), Z2
-	VMOVUPS (DI), Z3
-	VMOVUPS (DI)(SI*1), Z4
-	VMOVUPS (DI)(SI*2), Z5
+	MOVQ       c_Data_base+0(FP), AX
+	MOVQ       c_Row+24(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	MOVQ       c_Data_base+0(FP), AX
+	MOVQ       b_Data_base+80(FP), CX
+	CMPQ       strips+128(FP), $0x01
+	JNE        skip68
+	MOVQ       AX, DX
+	MOVQ       CX, BX
+	MOVQ       c_Row+24(FP), SI
+	SHLQ       $0x02, SI
+	LEAQ       (DX)(SI*2), DI
+	ADDQ       SI, DI
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	MOVBQZX    add+144(FP), R8
+	CMPQ       R8, $0x00
+	JE         skip69
+	VMOVUPS    (DX), Z0
+	VMOVUPS    (DX)(SI*1), Z1
+	VMOVUPS    (DX)(SI*2), Z2
+	VMOVUPS    (DI), Z3
+	VMOVUPS    (DI)(SI*1), Z4
+	VMOVUPS    (DI)(SI*2), Z5
 
 skip69:
 	MOVQ a_Data_base+40(FP), R8
@@ -1855,13 +1978,13 @@ loop4:
 
 loop5:
 	ADDQ         $0x00000100, SI
-	PREFETCHT1   (AX)
+	PREFETCHNTA  (AX)
 	ADDQ         R9, AX
-	PREFETCHT1   (AX)
+	PREFETCHNTA  (AX)
 	ADDQ         R9, AX
-	PREFETCHT1   (AX)
+	PREFETCHNTA  (AX)
 	ADDQ         R9, AX
-	PREFETCHT1   (AX)
+	PREFETCHNTA  (AX)
 	ADDQ         R9, AX
 	VMOVUPS      (SI), Z4
 	VMOVUPS      64(SI), Z5
@@ -1957,13 +2080,13 @@ loop7:
 
 loop8:
 	ADDQ         $0x00000100, SI
-	PREFETCHT1   (AX)
+	PREFETCHNTA  (AX)
 	ADDQ         R9, AX
-	PREFETCHT1   (AX)
+	PREFETCHNTA  (AX)
 	ADDQ         R9, AX
-	PREFETCHT1   (AX)
+	PREFETCHNTA  (AX)
 	ADDQ         R9, AX
-	PREFETCHT1   (AX)
+	PREFETCHNTA  (AX)
 	ADDQ         R9, AX
 	VMOVUPS      (SI), Z8
 	VMOVUPS      64(SI), Z9
@@ -2097,13 +2220,13 @@ loop10:
 
 loop11:
 	ADDQ         $0x00000100, SI
-	PREFETCHT1   (AX)
+	PREFETCHNTA  (AX)
 	ADDQ         R9, AX
-	PREFETCHT1   (AX)
+	PREFETCHNTA  (AX)
 	ADDQ         R9, AX
-	PREFETCHT1   (AX)
+	PREFETCHNTA  (AX)
 	ADDQ         R9, AX
-	PREFETCHT1   (AX)
+	PREFETCHNTA  (AX)
 	ADDQ         R9, AX
 	VMOVUPS      (SI), Z12
 	VMOVUPS      64(SI), Z13
@@ -2277,13 +2400,13 @@ loop13:
 
 loop14:
 	ADDQ         $0x00000100, SI
-	PREFETCHT1   (AX)
+	PREFETCHNTA  (AX)
 	ADDQ         R10, AX
-	PREFETCHT1   (AX)
+	PREFETCHNTA  (AX)
 	ADDQ         R10, AX
-	PREFETCHT1   (AX)
+	PREFETCHNTA  (AX)
 	ADDQ         R10, AX
-	PREFETCHT1   (AX)
+	PREFETCHNTA  (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (SI), Z16
 	VMOVUPS      64(SI), Z17
@@ -2496,13 +2619,13 @@ loop16:
 
 loop17:
 	ADDQ         $0x00000100, SI
-	PREFETCHT1   (AX)
+	PREFETCHNTA  (AX)
 	ADDQ         R10, AX
-	PREFETCHT1   (AX)
+	PREFETCHNTA  (AX)
 	ADDQ         R10, AX
-	PREFETCHT1   (AX)
+	PREFETCHNTA  (AX)
 	ADDQ         R10, AX
-	PREFETCHT1   (AX)
+	PREFETCHNTA  (AX)
 	ADDQ         R10, AX
 	VMOVUPS      (SI), Z20
 	VMOVUPS      64(SI), Z21
@@ -3074,7 +3197,7 @@ sweep1:
 	RET
 
 // func rotateAVX512(dst []float32, src []float32, signs *[256]float32) float32
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·rotateAVX512(SB), NOSPLIT, $0-60
 	MOVQ   dst_base+0(FP), AX
 	MOVQ   src_base+24(FP), CX
@@ -3084,6 +3207,7 @@ TEXT ·rotateAVX512(SB), NOSPLIT, $0-60
 	XORQ   SI, SI
 
 sweep1:
+	PREFETCHT0  2048(CX)(SI*4)
 	VMOVUPS     (CX)(SI*4), Z1
 	VMULPS      (DX), Z1, Z1
 	VPERMILPS   $0xb1, Z1, Z2
@@ -3094,6 +3218,7 @@ sweep1:
 	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Z2, Z1
 	VSHUFF32X4  $0x4e, Z1, Z1, Z2
 	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Z2, Z1
+	PREFETCHT0  2112(CX)(SI*4)
 	VMOVUPS     64(CX)(SI*4), Z2
 	VMULPS      64(DX), Z2, Z2
 	VPERMILPS   $0xb1, Z2, Z3
@@ -3104,6 +3229,7 @@ sweep1:
 	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Z3, Z2
 	VSHUFF32X4  $0x4e, Z2, Z2, Z3
 	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Z3, Z2
+	PREFETCHT0  2176(CX)(SI*4)
 	VMOVUPS     128(CX)(SI*4), Z3
 	VMULPS      128(DX), Z3, Z3
 	VPERMILPS   $0xb1, Z3, Z4
@@ -3114,6 +3240,7 @@ sweep1:
 	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Z4, Z3
 	VSHUFF32X4  $0x4e, Z3, Z3, Z4
 	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Z4, Z3
+	PREFETCHT0  2240(CX)(SI*4)
 	VMOVUPS     192(CX)(SI*4), Z4
 	VMULPS      192(DX), Z4, Z4
 	VPERMILPS   $0xb1, Z4, Z5
@@ -3136,6 +3263,7 @@ sweep1:
 	VMOVUPS     Z5, 64(AX)(SI*4)
 	VMOVUPS     Z1, 128(AX)(SI*4)
 	VMOVUPS     Z4, 192(AX)(SI*4)
+	PREFETCHT0  2304(CX)(SI*4)
 	VMOVUPS     256(CX)(SI*4), Z1
 	VMULPS      256(DX), Z1, Z1
 	VPERMILPS   $0xb1, Z1, Z2
@@ -3146,6 +3274,7 @@ sweep1:
 	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Z2, Z1
 	VSHUFF32X4  $0x4e, Z1, Z1, Z2
 	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Z2, Z1
+	PREFETCHT0  2368(CX)(SI*4)
 	VMOVUPS     320(CX)(SI*4), Z2
 	VMULPS      320(DX), Z2, Z2
 	VPERMILPS   $0xb1, Z2, Z3
@@ -3156,6 +3285,7 @@ sweep1:
 	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Z3, Z2
 	VSHUFF32X4  $0x4e, Z2, Z2, Z3
 	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Z3, Z2
+	PREFETCHT0  2432(CX)(SI*4)
 	VMOVUPS     384(CX)(SI*4), Z3
 	VMULPS      384(DX), Z3, Z3
 	VPERMILPS   $0xb1, Z3, Z4
@@ -3166,6 +3296,7 @@ sweep1:
 	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Z4, Z3
 	VSHUFF32X4  $0x4e, Z3, Z3, Z4
 	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Z4, Z3
+	PREFETCHT0  2496(CX)(SI*4)
 	VMOVUPS     448(CX)(SI*4), Z4
 	VMULPS      448(DX), Z4, Z4
 	VPERMILPS   $0xb1, Z4, Z5
@@ -3188,6 +3319,7 @@ sweep1:
 	VMOVUPS     Z5, 320(AX)(SI*4)
 	VMOVUPS     Z1, 384(AX)(SI*4)
 	VMOVUPS     Z4, 448(AX)(SI*4)
+	PREFETCHT0  2560(CX)(SI*4)
 	VMOVUPS     512(CX)(SI*4), Z1
 	VMULPS      512(DX), Z1, Z1
 	VPERMILPS   $0xb1, Z1, Z2
@@ -3198,6 +3330,7 @@ sweep1:
 	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Z2, Z1
 	VSHUFF32X4  $0x4e, Z1, Z1, Z2
 	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Z2, Z1
+	PREFETCHT0  2624(CX)(SI*4)
 	VMOVUPS     576(CX)(SI*4), Z2
 	VMULPS      576(DX), Z2, Z2
 	VPERMILPS   $0xb1, Z2, Z3
@@ -3208,6 +3341,7 @@ sweep1:
 	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Z3, Z2
 	VSHUFF32X4  $0x4e, Z2, Z2, Z3
 	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Z3, Z2
+	PREFETCHT0  2688(CX)(SI*4)
 	VMOVUPS     640(CX)(SI*4), Z3
 	VMULPS      640(DX), Z3, Z3
 	VPERMILPS   $0xb1, Z3, Z4
@@ -3218,6 +3352,7 @@ sweep1:
 	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Z4, Z3
 	VSHUFF32X4  $0x4e, Z3, Z3, Z4
 	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Z4, Z3
+	PREFETCHT0  2752(CX)(SI*4)
 	VMOVUPS     704(CX)(SI*4), Z4
 	VMULPS      704(DX), Z4, Z4
 	VPERMILPS   $0xb1, Z4, Z5
@@ -3240,6 +3375,7 @@ sweep1:
 	VMOVUPS     Z5, 576(AX)(SI*4)
 	VMOVUPS     Z1, 640(AX)(SI*4)
 	VMOVUPS     Z4, 704(AX)(SI*4)
+	PREFETCHT0  2816(CX)(SI*4)
 	VMOVUPS     768(CX)(SI*4), Z1
 	VMULPS      768(DX), Z1, Z1
 	VPERMILPS   $0xb1, Z1, Z2
@@ -3250,6 +3386,7 @@ sweep1:
 	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Z2, Z1
 	VSHUFF32X4  $0x4e, Z1, Z1, Z2
 	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Z2, Z1
+	PREFETCHT0  2880(CX)(SI*4)
 	VMOVUPS     832(CX)(SI*4), Z2
 	VMULPS      832(DX), Z2, Z2
 	VPERMILPS   $0xb1, Z2, Z3
@@ -3260,6 +3397,7 @@ sweep1:
 	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Z3, Z2
 	VSHUFF32X4  $0x4e, Z2, Z2, Z3
 	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Z3, Z2
+	PREFETCHT0  2944(CX)(SI*4)
 	VMOVUPS     896(CX)(SI*4), Z3
 	VMULPS      896(DX), Z3, Z3
 	VPERMILPS   $0xb1, Z3, Z4
@@ -3270,6 +3408,7 @@ sweep1:
 	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Z4, Z3
 	VSHUFF32X4  $0x4e, Z3, Z3, Z4
 	VFMADD132PS words_3f800000_3f800000_3f800000_3f800000_3f800000_3f800000_3f800000_3f800000_bf800000_bf800000_bf800000_bf800000_bf800000_bf800000_bf800000_bf800000<>+0(SB), Z4, Z3
+	PREFETCHT0  3008(CX)(SI*4)
 	VMOVUPS     960(CX)(SI*4), Z4
 	VMULPS      960(DX), Z4, Z4
 	VPERMILPS   $0xb1, Z4, Z5
@@ -3488,7 +3627,7 @@ sweep1:
 	RET
 
 // func dotAVX512(x []float32, y []float32) float32
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·dotAVX512(SB), NOSPLIT, $0-52
 	MOVQ   x_base+0(FP), AX
 	MOVQ   y_base+24(FP), CX
@@ -3497,6 +3636,7 @@ TEXT ·dotAVX512(SB), NOSPLIT, $0-52
 	XORQ   BX, BX
 
 sweep1:
+	PREFETCHT0  2048(CX)(BX*4)
 	VMOVUPS     (AX)(BX*4), Z1
 	VFMADD231PS (CX)(BX*4), Z1, Z0
 	ADDQ        $0x00000010, BX
@@ -3534,18 +3674,26 @@ sweep1:
 	VZEROUPPER
 	RET
 
-// func softmaxAVX512(x []float32) (peak float32, sum float32)
+// func softmaxAVX512(x []float32, bias []float32) (peak float32, sum float32)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·softmaxAVX512(SB), NOSPLIT, $0-32
+TEXT ·softmaxAVX512(SB), NOSPLIT, $0-56
 	MOVQ    x_base+0(FP), AX
 	MOVQ    x_len+8(FP), CX
-	VMOVUPS (AX), Z0
-	XORQ    DX, DX
+	MOVQ    bias_base+24(FP), DX
+	VMOVUPS words_ff800000<>+0(SB), Z0
+	XORQ    BX, BX
 
 sweep1:
-	VMAXPS     (AX)(DX*4), Z0, Z0
-	ADDQ       $0x00000010, DX
-	CMPQ       DX, CX
+	VMOVUPS (AX)(BX*4), Z1
+	CMPQ    DX, $0x00
+	JE      skip2
+	VADDPS  (DX)(BX*4), Z1, Z1
+	VMOVUPS Z1, (AX)(BX*4)
+
+skip2:
+	VMAXPS     Z1, Z0, Z0
+	ADDQ       $0x00000010, BX
+	CMPQ       BX, CX
 	JL         sweep1
 	VSHUFF32X4 $0x4e, Z0, Z0, Z1
 	VMAXPS     Z1, Z0, Z0
@@ -3558,7 +3706,7 @@ sweep1:
 	VXORPS     Z1, Z1, Z1
 	XORQ       DX, DX
 
-sweep2:
+sweep3:
 	VMOVUPS      (AX)(DX*4), Z2
 	VSUBPS       Z0, Z2, Z2
 	VMOVUPS      words_c2b00f34<>+0(SB), Z3
@@ -3581,7 +3729,7 @@ sweep2:
 	VMOVUPS      Z4, (AX)(DX*4)
 	ADDQ         $0x00000010, DX
 	CMPQ         DX, CX
-	JL           sweep2
+	JL           sweep3
 	VSHUFF32X4   $0x4e, Z1, Z1, Z2
 	VADDPS       Z2, Z1, Z1
 	VSHUFF32X4   $0xb1, Z1, Z1, Z2
@@ -3594,16 +3742,26 @@ sweep2:
 	VDIVPS       Z1, Z2, Z2
 	XORQ         DX, DX
 
-sweep3:
+sweep4:
 	VMULPS  (AX)(DX*4), Z2, Z3
 	VMOVUPS Z3, (AX)(DX*4)
 	ADDQ    $0x00000010, DX
 	CMPQ    DX, CX
-	JL      sweep3
-	VMOVSS  X0, peak+24(FP)
-	VMOVSS  X1, sum+28(FP)
+	JL      sweep4
+	VMOVSS  X0, peak+48(FP)
+	VMOVSS  X1, sum+52(FP)
 	VZEROUPPER
 	RET
+
+DATA words_ff800000<>+0(SB)/8, $0xff800000ff800000
+DATA words_ff800000<>+8(SB)/8, $0xff800000ff800000
+DATA words_ff800000<>+16(SB)/8, $0xff800000ff800000
+DATA words_ff800000<>+24(SB)/8, $0xff800000ff800000
+DATA words_ff800000<>+32(SB)/8, $0xff800000ff800000
+DATA words_ff800000<>+40(SB)/8, $0xff800000ff800000
+DATA words_ff800000<>+48(SB)/8, $0xff800000ff800000
+DATA words_ff800000<>+56(SB)/8, $0xff800000ff800000
+GLOBL words_ff800000<>(SB), RODATA|NOPTR, $64
 
 DATA words_c2b00f34<>+0(SB)/8, $0xc2b00f34c2b00f34
 DATA words_c2b00f34<>+8(SB)/8, $0xc2b00f34c2b00f34
@@ -3718,27 +3876,33 @@ GLOBL words_3f800000<>(SB), RODATA|NOPTR, $64
 // func endAVX512(y struct{Data []float32; Row int; Col int}, times struct{Data []float32; Row int; Col int}, plus struct{Data []float32; Row int; Col int}, rows int, cols int, activation int)
 // Requires: AVX, AVX512F
 TEXT ·endAVX512(SB), NOSPLIT, $0-144
-	MOVQ y_Data_base+0(FP), AX
-	MOVQ times_Data_base+40(FP), CX
-	MOVQ plus_Data_base+80(FP), DX
-	MOVQ times_Data_len+48(FP), BX
-	MOVQ plus_Data_len+88(FP), SI
-	MOVQ cols+128(FP), DI
-	MOVQ activation+136(FP), R8
-	MOVQ rows+120(FP), R9
+	MOVQ times_Data_len+48(FP), AX
+	MOVQ plus_Data_len+88(FP), CX
+	MOVQ cols+128(FP), DX
+	MOVQ activation+136(FP), BX
+	MOVQ y_Data_base+0(FP), SI
+	MOVQ y_Row+24(FP), DI
+	SHLQ $0x02, DI
+	MOVQ times_Data_base+40(FP), R8
+	MOVQ times_Row+64(FP), R9
+	SHLQ $0x02, R9
+	MOVQ plus_Data_base+80(FP), R10
+	MOVQ plus_Row+104(FP), R11
+	SHLQ $0x02, R11
+	MOVQ rows+120(FP), R12
 
 loop1:
-	XORQ R10, R10
+	XORQ R13, R13
 
 sweep2:
-	VMOVUPS (AX)(R10*4), Z0
-	CMPQ    R8, $0x01
+	VMOVUPS (SI)(R13*4), Z0
+	CMPQ    BX, $0x01
 	JNE     skip3
 	VMOVUPS words_0<>+0(SB), Z1
 	VMAXPS  Z0, Z1, Z0
 
 skip3:
-	CMPQ         R8, $0x02
+	CMPQ         BX, $0x02
 	JNE          skip4
 	VMULPS       words_bd922279<>+0(SB), Z0, Z1
 	VFMADD213PS  words_bfcc422a<>+0(SB), Z0, Z1
@@ -3764,30 +3928,24 @@ skip3:
 	VDIVPS       Z3, Z0, Z0
 
 skip4:
-	CMPQ   BX, $0x00
+	CMPQ   AX, $0x00
 	JE     skip5
-	VMULPS (CX)(R10*4), Z0, Z0
+	VMULPS (R8)(R13*4), Z0, Z0
 
 skip5:
-	CMPQ   SI, $0x00
+	CMPQ   CX, $0x00
 	JE     skip6
-	VADDPS (DX)(R10*4), Z0, Z0
+	VADDPS (R10)(R13*4), Z0, Z0
 
 skip6:
-	VMOVUPS Z0, (AX)(R10*4)
-	ADDQ    $0x00000010, R10
-	CMPQ    R10, DI
+	VMOVUPS Z0, (SI)(R13*4)
+	ADDQ    $0x00000010, R13
+	CMPQ    R13, DX
 	JL      sweep2
-	MOVQ    y_Row+24(FP), R10
-	SHLQ    $0x02, R10
-	ADDQ    R10, AX
-	MOVQ    times_Row+64(FP), R10
-	SHLQ    $0x02, R10
-	ADDQ    R10, CX
-	MOVQ    plus_Row+104(FP), R10
-	SHLQ    $0x02, R10
-	ADDQ    R10, DX
-	DECQ    R9
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	ADDQ    R11, R10
+	DECQ    R12
 	JNZ     loop1
 	VZEROUPPER
 	RET
@@ -3855,3 +4013,2032 @@ found1:
 	MOVQ CX, ret+32(FP)
 	VZEROUPPER
 	RET
+
+// func mulPairsAVX512(c struct{Data []float32; Row int; Col int}, a struct{Data []float32; Row int; Col int}, b struct{Data []float32; Row int; Strip int}, rows int, strips int, depth int, add bool)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VNNI, MMX+
+TEXT ·mulPairsAVX512(SB), NOSPLIT, $0-145
+tile1:
+	CMPQ       rows+120(FP), $0x01
+	JNE        skip3
+	MOVQ       c_Data_base+0(FP), AX
+	MOVQ       c_Row+24(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	MOVQ       c_Data_base+0(FP), AX
+	MOVQ       b_Data_base+80(FP), CX
+	CMPQ       strips+128(FP), $0x01
+	JNE        skip4
+	MOVQ       AX, DX
+	MOVQ       CX, BX
+	MOVQ       c_Row+24(FP), SI
+	SHLQ       $0x02, SI
+	VXORPS     Z0, Z0, Z0
+	MOVBQZX    add+144(FP), SI
+	CMPQ       SI, $0x00
+	JE         skip5
+	VMOVUPS    (DX), Z0
+
+skip5:
+	MOVQ a_Data_base+40(FP), SI
+	MOVQ a_Row+64(FP), DI
+	SHLQ $0x02, DI
+	MOVQ b_Strip+112(FP), DI
+	SHLQ $0x02, DI
+	MOVQ a_Col+72(FP), DI
+	SHLQ $0x02, DI
+	MOVQ b_Row+104(FP), R8
+	SHLQ $0x02, R8
+	MOVQ depth+136(FP), R9
+
+loop6:
+	VMOVUPS                                     (BX), Z1
+	VBROADCASTSS                                (SI), Z2
+	LONG $0x486ef262; WORD $0xc152 // VDPBF16PS Z1, Z2, Z0
+	ADDQ                                        DI, SI
+	ADDQ                                        R8, BX
+	DECQ                                        R9
+	JNZ                                         loop6
+	VMOVUPS                                     Z0, (DX)
+
+skip4:
+	CMPQ    strips+128(FP), $0x02
+	JNE     skip7
+	MOVQ    AX, DX
+	MOVQ    CX, BX
+	MOVQ    c_Row+24(FP), SI
+	SHLQ    $0x02, SI
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	MOVBQZX add+144(FP), SI
+	CMPQ    SI, $0x00
+	JE      skip8
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+
+skip8:
+	MOVQ a_Data_base+40(FP), SI
+	MOVQ a_Row+64(FP), DI
+	SHLQ $0x02, DI
+	MOVQ b_Strip+112(FP), DI
+	SHLQ $0x02, DI
+	MOVQ a_Col+72(FP), R8
+	SHLQ $0x02, R8
+	MOVQ b_Row+104(FP), R9
+	SHLQ $0x02, R9
+	MOVQ depth+136(FP), R10
+
+loop9:
+	VMOVUPS                                     (BX), Z2
+	VMOVUPS                                     (BX)(DI*1), Z3
+	VBROADCASTSS                                (SI), Z4
+	LONG $0x485ef262; WORD $0xc252 // VDPBF16PS Z2, Z4, Z0
+	LONG $0x485ef262; WORD $0xcb52 // VDPBF16PS Z3, Z4, Z1
+	ADDQ                                        R8, SI
+	ADDQ                                        R9, BX
+	DECQ                                        R10
+	JNZ                                         loop9
+	VMOVUPS                                     Z0, (DX)
+	VMOVUPS                                     Z1, 64(DX)
+
+skip7:
+	CMPQ    strips+128(FP), $0x03
+	JNE     skip10
+	MOVQ    AX, DX
+	MOVQ    CX, BX
+	MOVQ    c_Row+24(FP), SI
+	SHLQ    $0x02, SI
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	MOVBQZX add+144(FP), SI
+	CMPQ    SI, $0x00
+	JE      skip11
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS 128(DX), Z2
+
+skip11:
+	MOVQ a_Data_base+40(FP), SI
+	MOVQ a_Row+64(FP), DI
+	SHLQ $0x02, DI
+	MOVQ b_Strip+112(FP), DI
+	SHLQ $0x02, DI
+	MOVQ a_Col+72(FP), R8
+	SHLQ $0x02, R8
+	MOVQ b_Row+104(FP), R9
+	SHLQ $0x02, R9
+	MOVQ depth+136(FP), R10
+
+loop12:
+	VMOVUPS                                     (BX), Z3
+	VMOVUPS                                     (BX)(DI*1), Z4
+	VMOVUPS                                     (BX)(DI*2), Z5
+	VBROADCASTSS                                (SI), Z6
+	LONG $0x484ef262; WORD $0xc352 // VDPBF16PS Z3, Z6, Z0
+	LONG $0x484ef262; WORD $0xcc52 // VDPBF16PS Z4, Z6, Z1
+	LONG $0x484ef262; WORD $0xd552 // VDPBF16PS Z5, Z6, Z2
+	ADDQ                                        R8, SI
+	ADDQ                                        R9, BX
+	DECQ                                        R10
+	JNZ                                         loop12
+	VMOVUPS                                     Z0, (DX)
+	VMOVUPS                                     Z1, 64(DX)
+	VMOVUPS                                     Z2, 128(DX)
+
+skip10:
+	CMPQ    strips+128(FP), $0x04
+	JNE     skip13
+	MOVQ    CX, CX
+	MOVQ    c_Row+24(FP), DX
+	SHLQ    $0x02, DX
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	MOVBQZX add+144(FP), DX
+	CMPQ    DX, $0x00
+	JE      skip14
+	VMOVUPS (AX), Z0
+	VMOVUPS 64(AX), Z1
+	VMOVUPS 128(AX), Z2
+	VMOVUPS 192(AX), Z3
+
+skip14:
+	MOVQ a_Data_base+40(FP), DX
+	MOVQ a_Row+64(FP), BX
+	SHLQ $0x02, BX
+	MOVQ b_Strip+112(FP), BX
+	SHLQ $0x02, BX
+	LEAQ (CX)(BX*2), SI
+	ADDQ BX, SI
+	MOVQ a_Col+72(FP), DI
+	SHLQ $0x02, DI
+	MOVQ b_Row+104(FP), R8
+	SHLQ $0x02, R8
+	MOVQ depth+136(FP), R9
+
+loop15:
+	VMOVUPS                                     (CX), Z4
+	VMOVUPS                                     (CX)(BX*1), Z5
+	VMOVUPS                                     (CX)(BX*2), Z6
+	VMOVUPS                                     (SI), Z7
+	VBROADCASTSS                                (DX), Z8
+	LONG $0x483ef262; WORD $0xc452 // VDPBF16PS Z4, Z8, Z0
+	LONG $0x483ef262; WORD $0xcd52 // VDPBF16PS Z5, Z8, Z1
+	LONG $0x483ef262; WORD $0xd652 // VDPBF16PS Z6, Z8, Z2
+	LONG $0x483ef262; WORD $0xdf52 // VDPBF16PS Z7, Z8, Z3
+	ADDQ                                        DI, DX
+	ADDQ                                        R8, CX
+	ADDQ                                        R8, SI
+	DECQ                                        R9
+	JNZ                                         loop15
+	VMOVUPS                                     Z0, (AX)
+	VMOVUPS                                     Z1, 64(AX)
+	VMOVUPS                                     Z2, 128(AX)
+	VMOVUPS                                     Z3, 192(AX)
+
+skip13:
+	JMP done2
+
+skip3:
+	CMPQ       rows+120(FP), $0x02
+	JNE        skip16
+	MOVQ       c_Data_base+0(FP), AX
+	MOVQ       c_Row+24(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	MOVQ       c_Data_base+0(FP), AX
+	MOVQ       b_Data_base+80(FP), CX
+	CMPQ       strips+128(FP), $0x01
+	JNE        skip17
+	MOVQ       AX, DX
+	MOVQ       CX, BX
+	MOVQ       c_Row+24(FP), SI
+	SHLQ       $0x02, SI
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	MOVBQZX    add+144(FP), DI
+	CMPQ       DI, $0x00
+	JE         skip18
+	VMOVUPS    (DX), Z0
+	VMOVUPS    (DX)(SI*1), Z1
+
+skip18:
+	MOVQ a_Data_base+40(FP), DI
+	MOVQ a_Row+64(FP), R8
+	SHLQ $0x02, R8
+	MOVQ b_Strip+112(FP), R9
+	SHLQ $0x02, R9
+	MOVQ a_Col+72(FP), R9
+	SHLQ $0x02, R9
+	MOVQ b_Row+104(FP), R10
+	SHLQ $0x02, R10
+	MOVQ depth+136(FP), R11
+
+loop19:
+	VMOVUPS                                     (BX), Z2
+	VBROADCASTSS                                (DI), Z3
+	LONG $0x4866f262; WORD $0xc252 // VDPBF16PS Z2, Z3, Z0
+	VBROADCASTSS                                (DI)(R8*1), Z3
+	LONG $0x4866f262; WORD $0xca52 // VDPBF16PS Z2, Z3, Z1
+	ADDQ                                        R9, DI
+	ADDQ                                        R10, BX
+	DECQ                                        R11
+	JNZ                                         loop19
+	VMOVUPS                                     Z0, (DX)
+	VMOVUPS                                     Z1, (DX)(SI*1)
+
+skip17:
+	CMPQ    strips+128(FP), $0x02
+	JNE     skip20
+	MOVQ    AX, DX
+	MOVQ    CX, BX
+	MOVQ    c_Row+24(FP), SI
+	SHLQ    $0x02, SI
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	MOVBQZX add+144(FP), DI
+	CMPQ    DI, $0x00
+	JE      skip21
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS (DX)(SI*1), Z2
+	VMOVUPS 64(DX)(SI*1), Z3
+
+skip21:
+	MOVQ a_Data_base+40(FP), DI
+	MOVQ a_Row+64(FP), R8
+	SHLQ $0x02, R8
+	MOVQ b_Strip+112(FP), R9
+	SHLQ $0x02, R9
+	MOVQ a_Col+72(FP), R10
+	SHLQ $0x02, R10
+	MOVQ b_Row+104(FP), R11
+	SHLQ $0x02, R11
+	MOVQ depth+136(FP), R12
+
+loop22:
+	VMOVUPS                                     (BX), Z4
+	VMOVUPS                                     (BX)(R9*1), Z5
+	VBROADCASTSS                                (DI), Z6
+	LONG $0x484ef262; WORD $0xc452 // VDPBF16PS Z4, Z6, Z0
+	LONG $0x484ef262; WORD $0xcd52 // VDPBF16PS Z5, Z6, Z1
+	VBROADCASTSS                                (DI)(R8*1), Z6
+	LONG $0x484ef262; WORD $0xd452 // VDPBF16PS Z4, Z6, Z2
+	LONG $0x484ef262; WORD $0xdd52 // VDPBF16PS Z5, Z6, Z3
+	ADDQ                                        R10, DI
+	ADDQ                                        R11, BX
+	DECQ                                        R12
+	JNZ                                         loop22
+	VMOVUPS                                     Z0, (DX)
+	VMOVUPS                                     Z1, 64(DX)
+	VMOVUPS                                     Z2, (DX)(SI*1)
+	VMOVUPS                                     Z3, 64(DX)(SI*1)
+
+skip20:
+	CMPQ    strips+128(FP), $0x03
+	JNE     skip23
+	MOVQ    AX, DX
+	MOVQ    CX, BX
+	MOVQ    c_Row+24(FP), SI
+	SHLQ    $0x02, SI
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	MOVBQZX add+144(FP), DI
+	CMPQ    DI, $0x00
+	JE      skip24
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS 128(DX), Z2
+	VMOVUPS (DX)(SI*1), Z3
+	VMOVUPS 64(DX)(SI*1), Z4
+	VMOVUPS 128(DX)(SI*1), Z5
+
+skip24:
+	MOVQ a_Data_base+40(FP), DI
+	MOVQ a_Row+64(FP), R8
+	SHLQ $0x02, R8
+	MOVQ b_Strip+112(FP), R9
+	SHLQ $0x02, R9
+	MOVQ a_Col+72(FP), R10
+	SHLQ $0x02, R10
+	MOVQ b_Row+104(FP), R11
+	SHLQ $0x02, R11
+	MOVQ depth+136(FP), R12
+
+loop25:
+	VMOVUPS                                     (BX), Z6
+	VMOVUPS                                     (BX)(R9*1), Z7
+	VMOVUPS                                     (BX)(R9*2), Z8
+	VBROADCASTSS                                (DI), Z9
+	LONG $0x4836f262; WORD $0xc652 // VDPBF16PS Z6, Z9, Z0
+	LONG $0x4836f262; WORD $0xcf52 // VDPBF16PS Z7, Z9, Z1
+	LONG $0x4836d262; WORD $0xd052 // VDPBF16PS Z8, Z9, Z2
+	VBROADCASTSS                                (DI)(R8*1), Z9
+	LONG $0x4836f262; WORD $0xde52 // VDPBF16PS Z6, Z9, Z3
+	LONG $0x4836f262; WORD $0xe752 // VDPBF16PS Z7, Z9, Z4
+	LONG $0x4836d262; WORD $0xe852 // VDPBF16PS Z8, Z9, Z5
+	ADDQ                                        R10, DI
+	ADDQ                                        R11, BX
+	DECQ                                        R12
+	JNZ                                         loop25
+	VMOVUPS                                     Z0, (DX)
+	VMOVUPS                                     Z1, 64(DX)
+	VMOVUPS                                     Z2, 128(DX)
+	VMOVUPS                                     Z3, (DX)(SI*1)
+	VMOVUPS                                     Z4, 64(DX)(SI*1)
+	VMOVUPS                                     Z5, 128(DX)(SI*1)
+
+skip23:
+	CMPQ    strips+128(FP), $0x04
+	JNE     skip26
+	MOVQ    CX, CX
+	MOVQ    c_Row+24(FP), DX
+	SHLQ    $0x02, DX
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	MOVBQZX add+144(FP), BX
+	CMPQ    BX, $0x00
+	JE      skip27
+	VMOVUPS (AX), Z0
+	VMOVUPS 64(AX), Z1
+	VMOVUPS 128(AX), Z2
+	VMOVUPS 192(AX), Z3
+	VMOVUPS (AX)(DX*1), Z4
+	VMOVUPS 64(AX)(DX*1), Z5
+	VMOVUPS 128(AX)(DX*1), Z6
+	VMOVUPS 192(AX)(DX*1), Z7
+
+skip27:
+	MOVQ a_Data_base+40(FP), BX
+	MOVQ a_Row+64(FP), SI
+	SHLQ $0x02, SI
+	MOVQ b_Strip+112(FP), DI
+	SHLQ $0x02, DI
+	LEAQ (CX)(DI*2), R8
+	ADDQ DI, R8
+	MOVQ a_Col+72(FP), R9
+	SHLQ $0x02, R9
+	MOVQ b_Row+104(FP), R10
+	SHLQ $0x02, R10
+	MOVQ depth+136(FP), R11
+
+loop28:
+	VMOVUPS                                     (CX), Z8
+	VMOVUPS                                     (CX)(DI*1), Z9
+	VMOVUPS                                     (CX)(DI*2), Z10
+	VMOVUPS                                     (R8), Z11
+	VBROADCASTSS                                (BX), Z12
+	LONG $0x481ed262; WORD $0xc052 // VDPBF16PS Z8, Z12, Z0
+	LONG $0x481ed262; WORD $0xc952 // VDPBF16PS Z9, Z12, Z1
+	LONG $0x481ed262; WORD $0xd252 // VDPBF16PS Z10, Z12, Z2
+	LONG $0x481ed262; WORD $0xdb52 // VDPBF16PS Z11, Z12, Z3
+	VBROADCASTSS                                (BX)(SI*1), Z12
+	LONG $0x481ed262; WORD $0xe052 // VDPBF16PS Z8, Z12, Z4
+	LONG $0x481ed262; WORD $0xe952 // VDPBF16PS Z9, Z12, Z5
+	LONG $0x481ed262; WORD $0xf252 // VDPBF16PS Z10, Z12, Z6
+	LONG $0x481ed262; WORD $0xfb52 // VDPBF16PS Z11, Z12, Z7
+	ADDQ                                        R9, BX
+	ADDQ                                        R10, CX
+	ADDQ                                        R10, R8
+	DECQ                                        R11
+	JNZ                                         loop28
+	VMOVUPS                                     Z0, (AX)
+	VMOVUPS                                     Z1, 64(AX)
+	VMOVUPS                                     Z2, 128(AX)
+	VMOVUPS                                     Z3, 192(AX)
+	VMOVUPS                                     Z4, (AX)(DX*1)
+	VMOVUPS                                     Z5, 64(AX)(DX*1)
+	VMOVUPS                                     Z6, 128(AX)(DX*1)
+	VMOVUPS                                     Z7, 192(AX)(DX*1)
+
+skip26:
+	JMP done2
+
+skip16:
+	CMPQ       rows+120(FP), $0x03
+	JNE        skip29
+	MOVQ       c_Data_base+0(FP), AX
+	MOVQ       c_Row+24(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	MOVQ       c_Data_base+0(FP), AX
+	MOVQ       b_Data_base+80(FP), CX
+	CMPQ       strips+128(FP), $0x01
+	JNE        skip30
+	MOVQ       AX, DX
+	MOVQ       CX, BX
+	MOVQ       c_Row+24(FP), SI
+	SHLQ       $0x02, SI
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	MOVBQZX    add+144(FP), DI
+	CMPQ       DI, $0x00
+	JE         skip31
+	VMOVUPS    (DX), Z0
+	VMOVUPS    (DX)(SI*1), Z1
+	VMOVUPS    (DX)(SI*2), Z2
+
+skip31:
+	MOVQ a_Data_base+40(FP), DI
+	MOVQ a_Row+64(FP), R8
+	SHLQ $0x02, R8
+	MOVQ b_Strip+112(FP), R9
+	SHLQ $0x02, R9
+	MOVQ a_Col+72(FP), R9
+	SHLQ $0x02, R9
+	MOVQ b_Row+104(FP), R10
+	SHLQ $0x02, R10
+	MOVQ depth+136(FP), R11
+
+loop32:
+	VMOVUPS                                     (BX), Z3
+	VBROADCASTSS                                (DI), Z4
+	LONG $0x485ef262; WORD $0xc352 // VDPBF16PS Z3, Z4, Z0
+	VBROADCASTSS                                (DI)(R8*1), Z4
+	LONG $0x485ef262; WORD $0xcb52 // VDPBF16PS Z3, Z4, Z1
+	VBROADCASTSS                                (DI)(R8*2), Z4
+	LONG $0x485ef262; WORD $0xd352 // VDPBF16PS Z3, Z4, Z2
+	ADDQ                                        R9, DI
+	ADDQ                                        R10, BX
+	DECQ                                        R11
+	JNZ                                         loop32
+	VMOVUPS                                     Z0, (DX)
+	VMOVUPS                                     Z1, (DX)(SI*1)
+	VMOVUPS                                     Z2, (DX)(SI*2)
+
+skip30:
+	CMPQ    strips+128(FP), $0x02
+	JNE     skip33
+	MOVQ    AX, DX
+	MOVQ    CX, BX
+	MOVQ    c_Row+24(FP), SI
+	SHLQ    $0x02, SI
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	MOVBQZX add+144(FP), DI
+	CMPQ    DI, $0x00
+	JE      skip34
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS (DX)(SI*1), Z2
+	VMOVUPS 64(DX)(SI*1), Z3
+	VMOVUPS (DX)(SI*2), Z4
+	VMOVUPS 64(DX)(SI*2), Z5
+
+skip34:
+	MOVQ a_Data_base+40(FP), DI
+	MOVQ a_Row+64(FP), R8
+	SHLQ $0x02, R8
+	MOVQ b_Strip+112(FP), R9
+	SHLQ $0x02, R9
+	MOVQ a_Col+72(FP), R10
+	SHLQ $0x02, R10
+	MOVQ b_Row+104(FP), R11
+	SHLQ $0x02, R11
+	MOVQ depth+136(FP), R12
+
+loop35:
+	VMOVUPS                                     (BX), Z6
+	VMOVUPS                                     (BX)(R9*1), Z7
+	VBROADCASTSS                                (DI), Z8
+	LONG $0x483ef262; WORD $0xc652 // VDPBF16PS Z6, Z8, Z0
+	LONG $0x483ef262; WORD $0xcf52 // VDPBF16PS Z7, Z8, Z1
+	VBROADCASTSS                                (DI)(R8*1), Z8
+	LONG $0x483ef262; WORD $0xd652 // VDPBF16PS Z6, Z8, Z2
+	LONG $0x483ef262; WORD $0xdf52 // VDPBF16PS Z7, Z8, Z3
+	VBROADCASTSS                                (DI)(R8*2), Z8
+	LONG $0x483ef262; WORD $0xe652 // VDPBF16PS Z6, Z8, Z4
+	LONG $0x483ef262; WORD $0xef52 // VDPBF16PS Z7, Z8, Z5
+	ADDQ                                        R10, DI
+	ADDQ                                        R11, BX
+	DECQ                                        R12
+	JNZ                                         loop35
+	VMOVUPS                                     Z0, (DX)
+	VMOVUPS                                     Z1, 64(DX)
+	VMOVUPS                                     Z2, (DX)(SI*1)
+	VMOVUPS                                     Z3, 64(DX)(SI*1)
+	VMOVUPS                                     Z4, (DX)(SI*2)
+	VMOVUPS                                     Z5, 64(DX)(SI*2)
+
+skip33:
+	CMPQ    strips+128(FP), $0x03
+	JNE     skip36
+	MOVQ    AX, DX
+	MOVQ    CX, BX
+	MOVQ    c_Row+24(FP), SI
+	SHLQ    $0x02, SI
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	MOVBQZX add+144(FP), DI
+	CMPQ    DI, $0x00
+	JE      skip37
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS 128(DX), Z2
+	VMOVUPS (DX)(SI*1), Z3
+	VMOVUPS 64(DX)(SI*1), Z4
+	VMOVUPS 128(DX)(SI*1), Z5
+	VMOVUPS (DX)(SI*2), Z6
+	VMOVUPS 64(DX)(SI*2), Z7
+	VMOVUPS 128(DX)(SI*2), Z8
+
+skip37:
+	MOVQ a_Data_base+40(FP), DI
+	MOVQ a_Row+64(FP), R8
+	SHLQ $0x02, R8
+	MOVQ b_Strip+112(FP), R9
+	SHLQ $0x02, R9
+	MOVQ a_Col+72(FP), R10
+	SHLQ $0x02, R10
+	MOVQ b_Row+104(FP), R11
+	SHLQ $0x02, R11
+	MOVQ depth+136(FP), R12
+
+loop38:
+	VMOVUPS                                     (BX), Z9
+	VMOVUPS                                     (BX)(R9*1), Z10
+	VMOVUPS                                     (BX)(R9*2), Z11
+	VBROADCASTSS                                (DI), Z12
+	LONG $0x481ed262; WORD $0xc152 // VDPBF16PS Z9, Z12, Z0
+	LONG $0x481ed262; WORD $0xca52 // VDPBF16PS Z10, Z12, Z1
+	LONG $0x481ed262; WORD $0xd352 // VDPBF16PS Z11, Z12, Z2
+	VBROADCASTSS                                (DI)(R8*1), Z12
+	LONG $0x481ed262; WORD $0xd952 // VDPBF16PS Z9, Z12, Z3
+	LONG $0x481ed262; WORD $0xe252 // VDPBF16PS Z10, Z12, Z4
+	LONG $0x481ed262; WORD $0xeb52 // VDPBF16PS Z11, Z12, Z5
+	VBROADCASTSS                                (DI)(R8*2), Z12
+	LONG $0x481ed262; WORD $0xf152 // VDPBF16PS Z9, Z12, Z6
+	LONG $0x481ed262; WORD $0xfa52 // VDPBF16PS Z10, Z12, Z7
+	LONG $0x481e5262; WORD $0xc352 // VDPBF16PS Z11, Z12, Z8
+	ADDQ                                        R10, DI
+	ADDQ                                        R11, BX
+	DECQ                                        R12
+	JNZ                                         loop38
+	VMOVUPS                                     Z0, (DX)
+	VMOVUPS                                     Z1, 64(DX)
+	VMOVUPS                                     Z2, 128(DX)
+	VMOVUPS                                     Z3, (DX)(SI*1)
+	VMOVUPS                                     Z4, 64(DX)(SI*1)
+	VMOVUPS                                     Z5, 128(DX)(SI*1)
+	VMOVUPS                                     Z6, (DX)(SI*2)
+	VMOVUPS                                     Z7, 64(DX)(SI*2)
+	VMOVUPS                                     Z8, 128(DX)(SI*2)
+
+skip36:
+	CMPQ    strips+128(FP), $0x04
+	JNE     skip39
+	MOVQ    CX, CX
+	MOVQ    c_Row+24(FP), DX
+	SHLQ    $0x02, DX
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
+	MOVBQZX add+144(FP), BX
+	CMPQ    BX, $0x00
+	JE      skip40
+	VMOVUPS (AX), Z0
+	VMOVUPS 64(AX), Z1
+	VMOVUPS 128(AX), Z2
+	VMOVUPS 192(AX), Z3
+	VMOVUPS (AX)(DX*1), Z4
+	VMOVUPS 64(AX)(DX*1), Z5
+	VMOVUPS 128(AX)(DX*1), Z6
+	VMOVUPS 192(AX)(DX*1), Z7
+	VMOVUPS (AX)(DX*2), Z8
+	VMOVUPS 64(AX)(DX*2), Z9
+	VMOVUPS 128(AX)(DX*2), Z10
+	VMOVUPS 192(AX)(DX*2), Z11
+
+skip40:
+	MOVQ a_Data_base+40(FP), BX
+	MOVQ a_Row+64(FP), SI
+	SHLQ $0x02, SI
+	MOVQ b_Strip+112(FP), DI
+	SHLQ $0x02, DI
+	LEAQ (CX)(DI*2), R8
+	ADDQ DI, R8
+	MOVQ a_Col+72(FP), R9
+	SHLQ $0x02, R9
+	MOVQ b_Row+104(FP), R10
+	SHLQ $0x02, R10
+	MOVQ depth+136(FP), R11
+
+loop41:
+	VMOVUPS                                     (CX), Z12
+	VMOVUPS                                     (CX)(DI*1), Z13
+	VMOVUPS                                     (CX)(DI*2), Z14
+	VMOVUPS                                     (R8), Z15
+	VBROADCASTSS                                (BX), Z16
+	LONG $0x407ed262; WORD $0xc452 // VDPBF16PS Z12, Z16, Z0
+	LONG $0x407ed262; WORD $0xcd52 // VDPBF16PS Z13, Z16, Z1
+	LONG $0x407ed262; WORD $0xd652 // VDPBF16PS Z14, Z16, Z2
+	LONG $0x407ed262; WORD $0xdf52 // VDPBF16PS Z15, Z16, Z3
+	VBROADCASTSS                                (BX)(SI*1), Z16
+	LONG $0x407ed262; WORD $0xe452 // VDPBF16PS Z12, Z16, Z4
+	LONG $0x407ed262; WORD $0xed52 // VDPBF16PS Z13, Z16, Z5
+	LONG $0x407ed262; WORD $0xf652 // VDPBF16PS Z14, Z16, Z6
+	LONG $0x407ed262; WORD $0xff52 // VDPBF16PS Z15, Z16, Z7
+	VBROADCASTSS                                (BX)(SI*2), Z16
+	LONG $0x407e5262; WORD $0xc452 // VDPBF16PS Z12, Z16, Z8
+	LONG $0x407e5262; WORD $0xcd52 // VDPBF16PS Z13, Z16, Z9
+	LONG $0x407e5262; WORD $0xd652 // VDPBF16PS Z14, Z16, Z10
+	LONG $0x407e5262; WORD $0xdf52 // VDPBF16PS Z15, Z16, Z11
+	ADDQ                                        R9, BX
+	ADDQ                                        R10, CX
+	ADDQ                                        R10, R8
+	DECQ                                        R11
+	JNZ                                         loop41
+	VMOVUPS                                     Z0, (AX)
+	VMOVUPS                                     Z1, 64(AX)
+	VMOVUPS                                     Z2, 128(AX)
+	VMOVUPS                                     Z3, 192(AX)
+	VMOVUPS                                     Z4, (AX)(DX*1)
+	VMOVUPS                                     Z5, 64(AX)(DX*1)
+	VMOVUPS                                     Z6, 128(AX)(DX*1)
+	VMOVUPS                                     Z7, 192(AX)(DX*1)
+	VMOVUPS                                     Z8, (AX)(DX*2)
+	VMOVUPS                                     Z9, 64(AX)(DX*2)
+	VMOVUPS                                     Z10, 128(AX)(DX*2)
+	VMOVUPS                                     Z11, 192(AX)(DX*2)
+
+skip39:
+	JMP done2
+
+skip29:
+	CMPQ       rows+120(FP), $0x04
+	JNE        skip42
+	MOVQ       c_Data_base+0(FP), AX
+	MOVQ       c_Row+24(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	MOVQ       c_Data_base+0(FP), AX
+	MOVQ       b_Data_base+80(FP), CX
+	CMPQ       strips+128(FP), $0x01
+	JNE        skip43
+	MOVQ       AX, DX
+	MOVQ       CX, BX
+	MOVQ       c_Row+24(FP), SI
+	SHLQ       $0x02, SI
+	LEAQ       (DX)(SI*2), DI
+	ADDQ       SI, DI
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	MOVBQZX    add+144(FP), R8
+	CMPQ       R8, $0x00
+	JE         skip44
+	VMOVUPS    (DX), Z0
+	VMOVUPS    (DX)(SI*1), Z1
+	VMOVUPS    (DX)(SI*2), Z2
+	VMOVUPS    (DI), Z3
+
+skip44:
+	MOVQ a_Data_base+40(FP), R8
+	MOVQ a_Row+64(FP), R9
+	SHLQ $0x02, R9
+	LEAQ (R8)(R9*2), R10
+	ADDQ R9, R10
+	MOVQ b_Strip+112(FP), R11
+	SHLQ $0x02, R11
+	MOVQ a_Col+72(FP), R11
+	SHLQ $0x02, R11
+	MOVQ b_Row+104(FP), R12
+	SHLQ $0x02, R12
+	MOVQ depth+136(FP), R13
+
+loop45:
+	VMOVUPS                                     (BX), Z4
+	VBROADCASTSS                                (R8), Z5
+	LONG $0x4856f262; WORD $0xc452 // VDPBF16PS Z4, Z5, Z0
+	VBROADCASTSS                                (R8)(R9*1), Z5
+	LONG $0x4856f262; WORD $0xcc52 // VDPBF16PS Z4, Z5, Z1
+	VBROADCASTSS                                (R8)(R9*2), Z5
+	LONG $0x4856f262; WORD $0xd452 // VDPBF16PS Z4, Z5, Z2
+	VBROADCASTSS                                (R10), Z5
+	LONG $0x4856f262; WORD $0xdc52 // VDPBF16PS Z4, Z5, Z3
+	ADDQ                                        R11, R8
+	ADDQ                                        R11, R10
+	ADDQ                                        R12, BX
+	DECQ                                        R13
+	JNZ                                         loop45
+	VMOVUPS                                     Z0, (DX)
+	VMOVUPS                                     Z1, (DX)(SI*1)
+	VMOVUPS                                     Z2, (DX)(SI*2)
+	VMOVUPS                                     Z3, (DI)
+
+skip43:
+	CMPQ    strips+128(FP), $0x02
+	JNE     skip46
+	MOVQ    AX, DX
+	MOVQ    CX, BX
+	MOVQ    c_Row+24(FP), SI
+	SHLQ    $0x02, SI
+	LEAQ    (DX)(SI*2), DI
+	ADDQ    SI, DI
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	MOVBQZX add+144(FP), R8
+	CMPQ    R8, $0x00
+	JE      skip47
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS (DX)(SI*1), Z2
+	VMOVUPS 64(DX)(SI*1), Z3
+	VMOVUPS (DX)(SI*2), Z4
+	VMOVUPS 64(DX)(SI*2), Z5
+	VMOVUPS (DI), Z6
+	VMOVUPS 64(DI), Z7
+
+skip47:
+	MOVQ a_Data_base+40(FP), R8
+	MOVQ a_Row+64(FP), R9
+	SHLQ $0x02, R9
+	LEAQ (R8)(R9*2), R10
+	ADDQ R9, R10
+	MOVQ b_Strip+112(FP), R11
+	SHLQ $0x02, R11
+	MOVQ a_Col+72(FP), R12
+	SHLQ $0x02, R12
+	MOVQ b_Row+104(FP), R13
+	SHLQ $0x02, R13
+	MOVQ depth+136(FP), R14
+
+loop48:
+	VMOVUPS                                     (BX), Z8
+	VMOVUPS                                     (BX)(R11*1), Z9
+	VBROADCASTSS                                (R8), Z10
+	LONG $0x482ed262; WORD $0xc052 // VDPBF16PS Z8, Z10, Z0
+	LONG $0x482ed262; WORD $0xc952 // VDPBF16PS Z9, Z10, Z1
+	VBROADCASTSS                                (R8)(R9*1), Z10
+	LONG $0x482ed262; WORD $0xd052 // VDPBF16PS Z8, Z10, Z2
+	LONG $0x482ed262; WORD $0xd952 // VDPBF16PS Z9, Z10, Z3
+	VBROADCASTSS                                (R8)(R9*2), Z10
+	LONG $0x482ed262; WORD $0xe052 // VDPBF16PS Z8, Z10, Z4
+	LONG $0x482ed262; WORD $0xe952 // VDPBF16PS Z9, Z10, Z5
+	VBROADCASTSS                                (R10), Z10
+	LONG $0x482ed262; WORD $0xf052 // VDPBF16PS Z8, Z10, Z6
+	LONG $0x482ed262; WORD $0xf952 // VDPBF16PS Z9, Z10, Z7
+	ADDQ                                        R12, R8
+	ADDQ                                        R12, R10
+	ADDQ                                        R13, BX
+	DECQ                                        R14
+	JNZ                                         loop48
+	VMOVUPS                                     Z0, (DX)
+	VMOVUPS                                     Z1, 64(DX)
+	VMOVUPS                                     Z2, (DX)(SI*1)
+	VMOVUPS                                     Z3, 64(DX)(SI*1)
+	VMOVUPS                                     Z4, (DX)(SI*2)
+	VMOVUPS                                     Z5, 64(DX)(SI*2)
+	VMOVUPS                                     Z6, (DI)
+	VMOVUPS                                     Z7, 64(DI)
+
+skip46:
+	CMPQ    strips+128(FP), $0x03
+	JNE     skip49
+	MOVQ    AX, DX
+	MOVQ    CX, BX
+	MOVQ    c_Row+24(FP), SI
+	SHLQ    $0x02, SI
+	LEAQ    (DX)(SI*2), DI
+	ADDQ    SI, DI
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
+	MOVBQZX add+144(FP), R8
+	CMPQ    R8, $0x00
+	JE      skip50
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS 128(DX), Z2
+	VMOVUPS (DX)(SI*1), Z3
+	VMOVUPS 64(DX)(SI*1), Z4
+	VMOVUPS 128(DX)(SI*1), Z5
+	VMOVUPS (DX)(SI*2), Z6
+	VMOVUPS 64(DX)(SI*2), Z7
+	VMOVUPS 128(DX)(SI*2), Z8
+	VMOVUPS (DI), Z9
+	VMOVUPS 64(DI), Z10
+	VMOVUPS 128(DI), Z11
+
+skip50:
+	MOVQ a_Data_base+40(FP), R8
+	MOVQ a_Row+64(FP), R9
+	SHLQ $0x02, R9
+	LEAQ (R8)(R9*2), R10
+	ADDQ R9, R10
+	MOVQ b_Strip+112(FP), R11
+	SHLQ $0x02, R11
+	MOVQ a_Col+72(FP), R12
+	SHLQ $0x02, R12
+	MOVQ b_Row+104(FP), R13
+	SHLQ $0x02, R13
+	MOVQ depth+136(FP), R14
+
+loop51:
+	VMOVUPS                                     (BX), Z12
+	VMOVUPS                                     (BX)(R11*1), Z13
+	VMOVUPS                                     (BX)(R11*2), Z14
+	VBROADCASTSS                                (R8), Z15
+	LONG $0x4806d262; WORD $0xc452 // VDPBF16PS Z12, Z15, Z0
+	LONG $0x4806d262; WORD $0xcd52 // VDPBF16PS Z13, Z15, Z1
+	LONG $0x4806d262; WORD $0xd652 // VDPBF16PS Z14, Z15, Z2
+	VBROADCASTSS                                (R8)(R9*1), Z15
+	LONG $0x4806d262; WORD $0xdc52 // VDPBF16PS Z12, Z15, Z3
+	LONG $0x4806d262; WORD $0xe552 // VDPBF16PS Z13, Z15, Z4
+	LONG $0x4806d262; WORD $0xee52 // VDPBF16PS Z14, Z15, Z5
+	VBROADCASTSS                                (R8)(R9*2), Z15
+	LONG $0x4806d262; WORD $0xf452 // VDPBF16PS Z12, Z15, Z6
+	LONG $0x4806d262; WORD $0xfd52 // VDPBF16PS Z13, Z15, Z7
+	LONG $0x48065262; WORD $0xc652 // VDPBF16PS Z14, Z15, Z8
+	VBROADCASTSS                                (R10), Z15
+	LONG $0x48065262; WORD $0xcc52 // VDPBF16PS Z12, Z15, Z9
+	LONG $0x48065262; WORD $0xd552 // VDPBF16PS Z13, Z15, Z10
+	LONG $0x48065262; WORD $0xde52 // VDPBF16PS Z14, Z15, Z11
+	ADDQ                                        R12, R8
+	ADDQ                                        R12, R10
+	ADDQ                                        R13, BX
+	DECQ                                        R14
+	JNZ                                         loop51
+	VMOVUPS                                     Z0, (DX)
+	VMOVUPS                                     Z1, 64(DX)
+	VMOVUPS                                     Z2, 128(DX)
+	VMOVUPS                                     Z3, (DX)(SI*1)
+	VMOVUPS                                     Z4, 64(DX)(SI*1)
+	VMOVUPS                                     Z5, 128(DX)(SI*1)
+	VMOVUPS                                     Z6, (DX)(SI*2)
+	VMOVUPS                                     Z7, 64(DX)(SI*2)
+	VMOVUPS                                     Z8, 128(DX)(SI*2)
+	VMOVUPS                                     Z9, (DI)
+	VMOVUPS                                     Z10, 64(DI)
+	VMOVUPS                                     Z11, 128(DI)
+
+skip49:
+	CMPQ    strips+128(FP), $0x04
+	JNE     skip52
+	MOVQ    CX, CX
+	MOVQ    c_Row+24(FP), DX
+	SHLQ    $0x02, DX
+	LEAQ    (AX)(DX*2), BX
+	ADDQ    DX, BX
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
+	VXORPS  Z12, Z12, Z12
+	VXORPS  Z13, Z13, Z13
+	VXORPS  Z14, Z14, Z14
+	VXORPS  Z15, Z15, Z15
+	MOVBQZX add+144(FP), SI
+	CMPQ    SI, $0x00
+	JE      skip53
+	VMOVUPS (AX), Z0
+	VMOVUPS 64(AX), Z1
+	VMOVUPS 128(AX), Z2
+	VMOVUPS 192(AX), Z3
+	VMOVUPS (AX)(DX*1), Z4
+	VMOVUPS 64(AX)(DX*1), Z5
+	VMOVUPS 128(AX)(DX*1), Z6
+	VMOVUPS 192(AX)(DX*1), Z7
+	VMOVUPS (AX)(DX*2), Z8
+	VMOVUPS 64(AX)(DX*2), Z9
+	VMOVUPS 128(AX)(DX*2), Z10
+	VMOVUPS 192(AX)(DX*2), Z11
+	VMOVUPS (BX), Z12
+	VMOVUPS 64(BX), Z13
+	VMOVUPS 128(BX), Z14
+	VMOVUPS 192(BX), Z15
+
+skip53:
+	MOVQ a_Data_base+40(FP), SI
+	MOVQ a_Row+64(FP), DI
+	SHLQ $0x02, DI
+	LEAQ (SI)(DI*2), R8
+	ADDQ DI, R8
+	MOVQ b_Strip+112(FP), R9
+	SHLQ $0x02, R9
+	LEAQ (CX)(R9*2), R10
+	ADDQ R9, R10
+	MOVQ a_Col+72(FP), R11
+	SHLQ $0x02, R11
+	MOVQ b_Row+104(FP), R12
+	SHLQ $0x02, R12
+	MOVQ depth+136(FP), R13
+
+loop54:
+	VMOVUPS                                     (CX), Z16
+	VMOVUPS                                     (CX)(R9*1), Z17
+	VMOVUPS                                     (CX)(R9*2), Z18
+	VMOVUPS                                     (R10), Z19
+	VBROADCASTSS                                (SI), Z20
+	LONG $0x405eb262; WORD $0xc052 // VDPBF16PS Z16, Z20, Z0
+	LONG $0x405eb262; WORD $0xc952 // VDPBF16PS Z17, Z20, Z1
+	LONG $0x405eb262; WORD $0xd252 // VDPBF16PS Z18, Z20, Z2
+	LONG $0x405eb262; WORD $0xdb52 // VDPBF16PS Z19, Z20, Z3
+	VBROADCASTSS                                (SI)(DI*1), Z20
+	LONG $0x405eb262; WORD $0xe052 // VDPBF16PS Z16, Z20, Z4
+	LONG $0x405eb262; WORD $0xe952 // VDPBF16PS Z17, Z20, Z5
+	LONG $0x405eb262; WORD $0xf252 // VDPBF16PS Z18, Z20, Z6
+	LONG $0x405eb262; WORD $0xfb52 // VDPBF16PS Z19, Z20, Z7
+	VBROADCASTSS                                (SI)(DI*2), Z20
+	LONG $0x405e3262; WORD $0xc052 // VDPBF16PS Z16, Z20, Z8
+	LONG $0x405e3262; WORD $0xc952 // VDPBF16PS Z17, Z20, Z9
+	LONG $0x405e3262; WORD $0xd252 // VDPBF16PS Z18, Z20, Z10
+	LONG $0x405e3262; WORD $0xdb52 // VDPBF16PS Z19, Z20, Z11
+	VBROADCASTSS                                (R8), Z20
+	LONG $0x405e3262; WORD $0xe052 // VDPBF16PS Z16, Z20, Z12
+	LONG $0x405e3262; WORD $0xe952 // VDPBF16PS Z17, Z20, Z13
+	LONG $0x405e3262; WORD $0xf252 // VDPBF16PS Z18, Z20, Z14
+	LONG $0x405e3262; WORD $0xfb52 // VDPBF16PS Z19, Z20, Z15
+	ADDQ                                        R11, SI
+	ADDQ                                        R11, R8
+	ADDQ                                        R12, CX
+	ADDQ                                        R12, R10
+	DECQ                                        R13
+	JNZ                                         loop54
+	VMOVUPS                                     Z0, (AX)
+	VMOVUPS                                     Z1, 64(AX)
+	VMOVUPS                                     Z2, 128(AX)
+	VMOVUPS                                     Z3, 192(AX)
+	VMOVUPS                                     Z4, (AX)(DX*1)
+	VMOVUPS                                     Z5, 64(AX)(DX*1)
+	VMOVUPS                                     Z6, 128(AX)(DX*1)
+	VMOVUPS                                     Z7, 192(AX)(DX*1)
+	VMOVUPS                                     Z8, (AX)(DX*2)
+	VMOVUPS                                     Z9, 64(AX)(DX*2)
+	VMOVUPS                                     Z10, 128(AX)(DX*2)
+	VMOVUPS                                     Z11, 192(AX)(DX*2)
+	VMOVUPS                                     Z12, (BX)
+	VMOVUPS                                     Z13, 64(BX)
+	VMOVUPS                                     Z14, 128(BX)
+	VMOVUPS                                     Z15, 192(BX)
+
+skip52:
+	JMP done2
+
+skip42:
+	CMPQ       rows+120(FP), $0x05
+	JNE        skip55
+	MOVQ       c_Data_base+0(FP), AX
+	MOVQ       c_Row+24(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	MOVQ       c_Data_base+0(FP), AX
+	MOVQ       b_Data_base+80(FP), CX
+	CMPQ       strips+128(FP), $0x01
+	JNE        skip56
+	MOVQ       AX, DX
+	MOVQ       CX, BX
+	MOVQ       c_Row+24(FP), SI
+	SHLQ       $0x02, SI
+	LEAQ       (DX)(SI*2), DI
+	ADDQ       SI, DI
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	MOVBQZX    add+144(FP), R8
+	CMPQ       R8, $0x00
+	JE         skip57
+	VMOVUPS    (DX), Z0
+	VMOVUPS    (DX)(SI*1), Z1
+	VMOVUPS    (DX)(SI*2), Z2
+	VMOVUPS    (DI), Z3
+	VMOVUPS    (DI)(SI*1), Z4
+
+skip57:
+	MOVQ a_Data_base+40(FP), R8
+	MOVQ a_Row+64(FP), R9
+	SHLQ $0x02, R9
+	LEAQ (R8)(R9*2), R10
+	ADDQ R9, R10
+	MOVQ b_Strip+112(FP), R11
+	SHLQ $0x02, R11
+	MOVQ a_Col+72(FP), R11
+	SHLQ $0x02, R11
+	MOVQ b_Row+104(FP), R12
+	SHLQ $0x02, R12
+	MOVQ depth+136(FP), R13
+
+loop58:
+	VMOVUPS                                     (BX), Z5
+	VBROADCASTSS                                (R8), Z6
+	LONG $0x484ef262; WORD $0xc552 // VDPBF16PS Z5, Z6, Z0
+	VBROADCASTSS                                (R8)(R9*1), Z6
+	LONG $0x484ef262; WORD $0xcd52 // VDPBF16PS Z5, Z6, Z1
+	VBROADCASTSS                                (R8)(R9*2), Z6
+	LONG $0x484ef262; WORD $0xd552 // VDPBF16PS Z5, Z6, Z2
+	VBROADCASTSS                                (R10), Z6
+	LONG $0x484ef262; WORD $0xdd52 // VDPBF16PS Z5, Z6, Z3
+	VBROADCASTSS                                (R10)(R9*1), Z6
+	LONG $0x484ef262; WORD $0xe552 // VDPBF16PS Z5, Z6, Z4
+	ADDQ                                        R11, R8
+	ADDQ                                        R11, R10
+	ADDQ                                        R12, BX
+	DECQ                                        R13
+	JNZ                                         loop58
+	VMOVUPS                                     Z0, (DX)
+	VMOVUPS                                     Z1, (DX)(SI*1)
+	VMOVUPS                                     Z2, (DX)(SI*2)
+	VMOVUPS                                     Z3, (DI)
+	VMOVUPS                                     Z4, (DI)(SI*1)
+
+skip56:
+	CMPQ    strips+128(FP), $0x02
+	JNE     skip59
+	MOVQ    AX, DX
+	MOVQ    CX, BX
+	MOVQ    c_Row+24(FP), SI
+	SHLQ    $0x02, SI
+	LEAQ    (DX)(SI*2), DI
+	ADDQ    SI, DI
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	MOVBQZX add+144(FP), R8
+	CMPQ    R8, $0x00
+	JE      skip60
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS (DX)(SI*1), Z2
+	VMOVUPS 64(DX)(SI*1), Z3
+	VMOVUPS (DX)(SI*2), Z4
+	VMOVUPS 64(DX)(SI*2), Z5
+	VMOVUPS (DI), Z6
+	VMOVUPS 64(DI), Z7
+	VMOVUPS (DI)(SI*1), Z8
+	VMOVUPS 64(DI)(SI*1), Z9
+
+skip60:
+	MOVQ a_Data_base+40(FP), R8
+	MOVQ a_Row+64(FP), R9
+	SHLQ $0x02, R9
+	LEAQ (R8)(R9*2), R10
+	ADDQ R9, R10
+	MOVQ b_Strip+112(FP), R11
+	SHLQ $0x02, R11
+	MOVQ a_Col+72(FP), R12
+	SHLQ $0x02, R12
+	MOVQ b_Row+104(FP), R13
+	SHLQ $0x02, R13
+	MOVQ depth+136(FP), R14
+
+loop61:
+	VMOVUPS                                     (BX), Z10
+	VMOVUPS                                     (BX)(R11*1), Z11
+	VBROADCASTSS                                (R8), Z12
+	LONG $0x481ed262; WORD $0xc252 // VDPBF16PS Z10, Z12, Z0
+	LONG $0x481ed262; WORD $0xcb52 // VDPBF16PS Z11, Z12, Z1
+	VBROADCASTSS                                (R8)(R9*1), Z12
+	LONG $0x481ed262; WORD $0xd252 // VDPBF16PS Z10, Z12, Z2
+	LONG $0x481ed262; WORD $0xdb52 // VDPBF16PS Z11, Z12, Z3
+	VBROADCASTSS                                (R8)(R9*2), Z12
+	LONG $0x481ed262; WORD $0xe252 // VDPBF16PS Z10, Z12, Z4
+	LONG $0x481ed262; WORD $0xeb52 // VDPBF16PS Z11, Z12, Z5
+	VBROADCASTSS                                (R10), Z12
+	LONG $0x481ed262; WORD $0xf252 // VDPBF16PS Z10, Z12, Z6
+	LONG $0x481ed262; WORD $0xfb52 // VDPBF16PS Z11, Z12, Z7
+	VBROADCASTSS                                (R10)(R9*1), Z12
+	LONG $0x481e5262; WORD $0xc252 // VDPBF16PS Z10, Z12, Z8
+	LONG $0x481e5262; WORD $0xcb52 // VDPBF16PS Z11, Z12, Z9
+	ADDQ                                        R12, R8
+	ADDQ                                        R12, R10
+	ADDQ                                        R13, BX
+	DECQ                                        R14
+	JNZ                                         loop61
+	VMOVUPS                                     Z0, (DX)
+	VMOVUPS                                     Z1, 64(DX)
+	VMOVUPS                                     Z2, (DX)(SI*1)
+	VMOVUPS                                     Z3, 64(DX)(SI*1)
+	VMOVUPS                                     Z4, (DX)(SI*2)
+	VMOVUPS                                     Z5, 64(DX)(SI*2)
+	VMOVUPS                                     Z6, (DI)
+	VMOVUPS                                     Z7, 64(DI)
+	VMOVUPS                                     Z8, (DI)(SI*1)
+	VMOVUPS                                     Z9, 64(DI)(SI*1)
+
+skip59:
+	CMPQ    strips+128(FP), $0x03
+	JNE     skip62
+	MOVQ    AX, DX
+	MOVQ    CX, BX
+	MOVQ    c_Row+24(FP), SI
+	SHLQ    $0x02, SI
+	LEAQ    (DX)(SI*2), DI
+	ADDQ    SI, DI
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
+	VXORPS  Z12, Z12, Z12
+	VXORPS  Z13, Z13, Z13
+	VXORPS  Z14, Z14, Z14
+	MOVBQZX add+144(FP), R8
+	CMPQ    R8, $0x00
+	JE      skip63
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS 128(DX), Z2
+	VMOVUPS (DX)(SI*1), Z3
+	VMOVUPS 64(DX)(SI*1), Z4
+	VMOVUPS 128(DX)(SI*1), Z5
+	VMOVUPS (DX)(SI*2), Z6
+	VMOVUPS 64(DX)(SI*2), Z7
+	VMOVUPS 128(DX)(SI*2), Z8
+	VMOVUPS (DI), Z9
+	VMOVUPS 64(DI), Z10
+	VMOVUPS 128(DI), Z11
+	VMOVUPS (DI)(SI*1), Z12
+	VMOVUPS 64(DI)(SI*1), Z13
+	VMOVUPS 128(DI)(SI*1), Z14
+
+skip63:
+	MOVQ a_Data_base+40(FP), R8
+	MOVQ a_Row+64(FP), R9
+	SHLQ $0x02, R9
+	LEAQ (R8)(R9*2), R10
+	ADDQ R9, R10
+	MOVQ b_Strip+112(FP), R11
+	SHLQ $0x02, R11
+	MOVQ a_Col+72(FP), R12
+	SHLQ $0x02, R12
+	MOVQ b_Row+104(FP), R13
+	SHLQ $0x02, R13
+	MOVQ depth+136(FP), R14
+
+loop64:
+	VMOVUPS                                     (BX), Z15
+	VMOVUPS                                     (BX)(R11*1), Z16
+	VMOVUPS                                     (BX)(R11*2), Z17
+	VBROADCASTSS                                (R8), Z18
+	LONG $0x406ed262; WORD $0xc752 // VDPBF16PS Z15, Z18, Z0
+	LONG $0x406eb262; WORD $0xc852 // VDPBF16PS Z16, Z18, Z1
+	LONG $0x406eb262; WORD $0xd152 // VDPBF16PS Z17, Z18, Z2
+	VBROADCASTSS                                (R8)(R9*1), Z18
+	LONG $0x406ed262; WORD $0xdf52 // VDPBF16PS Z15, Z18, Z3
+	LONG $0x406eb262; WORD $0xe052 // VDPBF16PS Z16, Z18, Z4
+	LONG $0x406eb262; WORD $0xe952 // VDPBF16PS Z17, Z18, Z5
+	VBROADCASTSS                                (R8)(R9*2), Z18
+	LONG $0x406ed262; WORD $0xf752 // VDPBF16PS Z15, Z18, Z6
+	LONG $0x406eb262; WORD $0xf852 // VDPBF16PS Z16, Z18, Z7
+	LONG $0x406e3262; WORD $0xc152 // VDPBF16PS Z17, Z18, Z8
+	VBROADCASTSS                                (R10), Z18
+	LONG $0x406e5262; WORD $0xcf52 // VDPBF16PS Z15, Z18, Z9
+	LONG $0x406e3262; WORD $0xd052 // VDPBF16PS Z16, Z18, Z10
+	LONG $0x406e3262; WORD $0xd952 // VDPBF16PS Z17, Z18, Z11
+	VBROADCASTSS                                (R10)(R9*1), Z18
+	LONG $0x406e5262; WORD $0xe752 // VDPBF16PS Z15, Z18, Z12
+	LONG $0x406e3262; WORD $0xe852 // VDPBF16PS Z16, Z18, Z13
+	LONG $0x406e3262; WORD $0xf152 // VDPBF16PS Z17, Z18, Z14
+	ADDQ                                        R12, R8
+	ADDQ                                        R12, R10
+	ADDQ                                        R13, BX
+	DECQ                                        R14
+	JNZ                                         loop64
+	VMOVUPS                                     Z0, (DX)
+	VMOVUPS                                     Z1, 64(DX)
+	VMOVUPS                                     Z2, 128(DX)
+	VMOVUPS                                     Z3, (DX)(SI*1)
+	VMOVUPS                                     Z4, 64(DX)(SI*1)
+	VMOVUPS                                     Z5, 128(DX)(SI*1)
+	VMOVUPS                                     Z6, (DX)(SI*2)
+	VMOVUPS                                     Z7, 64(DX)(SI*2)
+	VMOVUPS                                     Z8, 128(DX)(SI*2)
+	VMOVUPS                                     Z9, (DI)
+	VMOVUPS                                     Z10, 64(DI)
+	VMOVUPS                                     Z11, 128(DI)
+	VMOVUPS                                     Z12, (DI)(SI*1)
+	VMOVUPS                                     Z13, 64(DI)(SI*1)
+	VMOVUPS                                     Z14, 128(DI)(SI*1)
+
+skip62:
+	CMPQ    strips+128(FP), $0x04
+	JNE     skip65
+	MOVQ    CX, CX
+	MOVQ    c_Row+24(FP), DX
+	SHLQ    $0x02, DX
+	LEAQ    (AX)(DX*2), BX
+	ADDQ    DX, BX
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
+	VXORPS  Z12, Z12, Z12
+	VXORPS  Z13, Z13, Z13
+	VXORPS  Z14, Z14, Z14
+	VXORPS  Z15, Z15, Z15
+	VXORPS  Z16, Z16, Z16
+	VXORPS  Z17, Z17, Z17
+	VXORPS  Z18, Z18, Z18
+	VXORPS  Z19, Z19, Z19
+	MOVBQZX add+144(FP), SI
+	CMPQ    SI, $0x00
+	JE      skip66
+	VMOVUPS (AX), Z0
+	VMOVUPS 64(AX), Z1
+	VMOVUPS 128(AX), Z2
+	VMOVUPS 192(AX), Z3
+	VMOVUPS (AX)(DX*1), Z4
+	VMOVUPS 64(AX)(DX*1), Z5
+	VMOVUPS 128(AX)(DX*1), Z6
+	VMOVUPS 192(AX)(DX*1), Z7
+	VMOVUPS (AX)(DX*2), Z8
+	VMOVUPS 64(AX)(DX*2), Z9
+	VMOVUPS 128(AX)(DX*2), Z10
+	VMOVUPS 192(AX)(DX*2), Z11
+	VMOVUPS (BX), Z12
+	VMOVUPS 64(BX), Z13
+	VMOVUPS 128(BX), Z14
+	VMOVUPS 192(BX), Z15
+	VMOVUPS (BX)(DX*1), Z16
+	VMOVUPS 64(BX)(DX*1), Z17
+	VMOVUPS 128(BX)(DX*1), Z18
+	VMOVUPS 192(BX)(DX*1), Z19
+
+skip66:
+	MOVQ a_Data_base+40(FP), SI
+	MOVQ a_Row+64(FP), DI
+	SHLQ $0x02, DI
+	LEAQ (SI)(DI*2), R8
+	ADDQ DI, R8
+	MOVQ b_Strip+112(FP), R9
+	SHLQ $0x02, R9
+	LEAQ (CX)(R9*2), R10
+	ADDQ R9, R10
+	MOVQ a_Col+72(FP), R11
+	SHLQ $0x02, R11
+	MOVQ b_Row+104(FP), R12
+	SHLQ $0x02, R12
+	MOVQ depth+136(FP), R13
+
+loop67:
+	VMOVUPS                                     (CX), Z20
+	VMOVUPS                                     (CX)(R9*1), Z21
+	VMOVUPS                                     (CX)(R9*2), Z22
+	VMOVUPS                                     (R10), Z23
+	VBROADCASTSS                                (SI), Z24
+	LONG $0x403eb262; WORD $0xc452 // VDPBF16PS Z20, Z24, Z0
+	LONG $0x403eb262; WORD $0xcd52 // VDPBF16PS Z21, Z24, Z1
+	LONG $0x403eb262; WORD $0xd652 // VDPBF16PS Z22, Z24, Z2
+	LONG $0x403eb262; WORD $0xdf52 // VDPBF16PS Z23, Z24, Z3
+	VBROADCASTSS                                (SI)(DI*1), Z24
+	LONG $0x403eb262; WORD $0xe452 // VDPBF16PS Z20, Z24, Z4
+	LONG $0x403eb262; WORD $0xed52 // VDPBF16PS Z21, Z24, Z5
+	LONG $0x403eb262; WORD $0xf652 // VDPBF16PS Z22, Z24, Z6
+	LONG $0x403eb262; WORD $0xff52 // VDPBF16PS Z23, Z24, Z7
+	VBROADCASTSS                                (SI)(DI*2), Z24
+	LONG $0x403e3262; WORD $0xc452 // VDPBF16PS Z20, Z24, Z8
+	LONG $0x403e3262; WORD $0xcd52 // VDPBF16PS Z21, Z24, Z9
+	LONG $0x403e3262; WORD $0xd652 // VDPBF16PS Z22, Z24, Z10
+	LONG $0x403e3262; WORD $0xdf52 // VDPBF16PS Z23, Z24, Z11
+	VBROADCASTSS                                (R8), Z24
+	LONG $0x403e3262; WORD $0xe452 // VDPBF16PS Z20, Z24, Z12
+	LONG $0x403e3262; WORD $0xed52 // VDPBF16PS Z21, Z24, Z13
+	LONG $0x403e3262; WORD $0xf652 // VDPBF16PS Z22, Z24, Z14
+	LONG $0x403e3262; WORD $0xff52 // VDPBF16PS Z23, Z24, Z15
+	VBROADCASTSS                                (R8)(DI*1), Z24
+	LONG $0x403ea262; WORD $0xc452 // VDPBF16PS Z20, Z24, Z16
+	LONG $0x403ea262; WORD $0xcd52 // VDPBF16PS Z21, Z24, Z17
+	LONG $0x403ea262; WORD $0xd652 // VDPBF16PS Z22, Z24, Z18
+	LONG $0x403ea262; WORD $0xdf52 // VDPBF16PS Z23, Z24, Z19
+	ADDQ                                        R11, SI
+	ADDQ                                        R11, R8
+	ADDQ                                        R12, CX
+	ADDQ                                        R12, R10
+	DECQ                                        R13
+	JNZ                                         loop67
+	VMOVUPS                                     Z0, (AX)
+	VMOVUPS                                     Z1, 64(AX)
+	VMOVUPS                                     Z2, 128(AX)
+	VMOVUPS                                     Z3, 192(AX)
+	VMOVUPS                                     Z4, (AX)(DX*1)
+	VMOVUPS                                     Z5, 64(AX)(DX*1)
+	VMOVUPS                                     Z6, 128(AX)(DX*1)
+	VMOVUPS                                     Z7, 192(AX)(DX*1)
+	VMOVUPS                                     Z8, (AX)(DX*2)
+	VMOVUPS                                     Z9, 64(AX)(DX*2)
+	VMOVUPS                                     Z10, 128(AX)(DX*2)
+	VMOVUPS                                     Z11, 192(AX)(DX*2)
+	VMOVUPS                                     Z12, (BX)
+	VMOVUPS                                     Z13, 64(BX)
+	VMOVUPS                                     Z14, 128(BX)
+	VMOVUPS                                     Z15, 192(BX)
+	VMOVUPS                                     Z16, (BX)(DX*1)
+	VMOVUPS                                     Z17, 64(BX)(DX*1)
+	VMOVUPS                                     Z18, 128(BX)(DX*1)
+	VMOVUPS                                     Z19, 192(BX)(DX*1)
+
+skip65:
+	JMP done2
+
+skip55:
+	MOVQ       c_Data_base+0(FP), AX
+	MOVQ       c_Row+24(FP), CX
+	SHLQ       $0x02, CX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
+	ADDQ       CX, AX
+	MOVQ       c_Data_base+0(FP), AX
+	MOVQ       b_Data_base+80(FP), CX
+	CMPQ       strips+128(FP), $0x01
+	JNE        skip68
+	MOVQ       AX, DX
+	MOVQ       CX, BX
+	MOVQ       c_Row+24(FP), SI
+	SHLQ       $0x02, SI
+	LEAQ       (DX)(SI*2), DI
+	ADDQ       SI, DI
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VXORPS     Z2, Z2, Z2
+	VXORPS     Z3, Z3, Z3
+	VXORPS     Z4, Z4, Z4
+	VXORPS     Z5, Z5, Z5
+	MOVBQZX    add+144(FP), R8
+	CMPQ       R8, $0x00
+	JE         skip69
+	VMOVUPS    (DX), Z0
+	VMOVUPS    (DX)(SI*1), Z1
+	VMOVUPS    (DX)(SI*2), Z2
+	VMOVUPS    (DI), Z3
+	VMOVUPS    (DI)(SI*1), Z4
+	VMOVUPS    (DI)(SI*2), Z5
+
+skip69:
+	MOVQ a_Data_base+40(FP), R8
+	MOVQ a_Row+64(FP), R9
+	SHLQ $0x02, R9
+	LEAQ (R8)(R9*2), R10
+	ADDQ R9, R10
+	MOVQ b_Strip+112(FP), R11
+	SHLQ $0x02, R11
+	MOVQ a_Col+72(FP), R11
+	SHLQ $0x02, R11
+	MOVQ b_Row+104(FP), R12
+	SHLQ $0x02, R12
+	MOVQ depth+136(FP), R13
+
+loop70:
+	VMOVUPS                                     (BX), Z6
+	VBROADCASTSS                                (R8), Z7
+	LONG $0x4846f262; WORD $0xc652 // VDPBF16PS Z6, Z7, Z0
+	VBROADCASTSS                                (R8)(R9*1), Z7
+	LONG $0x4846f262; WORD $0xce52 // VDPBF16PS Z6, Z7, Z1
+	VBROADCASTSS                                (R8)(R9*2), Z7
+	LONG $0x4846f262; WORD $0xd652 // VDPBF16PS Z6, Z7, Z2
+	VBROADCASTSS                                (R10), Z7
+	LONG $0x4846f262; WORD $0xde52 // VDPBF16PS Z6, Z7, Z3
+	VBROADCASTSS                                (R10)(R9*1), Z7
+	LONG $0x4846f262; WORD $0xe652 // VDPBF16PS Z6, Z7, Z4
+	VBROADCASTSS                                (R10)(R9*2), Z7
+	LONG $0x4846f262; WORD $0xee52 // VDPBF16PS Z6, Z7, Z5
+	ADDQ                                        R11, R8
+	ADDQ                                        R11, R10
+	ADDQ                                        R12, BX
+	DECQ                                        R13
+	JNZ                                         loop70
+	VMOVUPS                                     Z0, (DX)
+	VMOVUPS                                     Z1, (DX)(SI*1)
+	VMOVUPS                                     Z2, (DX)(SI*2)
+	VMOVUPS                                     Z3, (DI)
+	VMOVUPS                                     Z4, (DI)(SI*1)
+	VMOVUPS                                     Z5, (DI)(SI*2)
+
+skip68:
+	CMPQ    strips+128(FP), $0x02
+	JNE     skip71
+	MOVQ    AX, DX
+	MOVQ    CX, BX
+	MOVQ    c_Row+24(FP), SI
+	SHLQ    $0x02, SI
+	LEAQ    (DX)(SI*2), DI
+	ADDQ    SI, DI
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
+	MOVBQZX add+144(FP), R8
+	CMPQ    R8, $0x00
+	JE      skip72
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS (DX)(SI*1), Z2
+	VMOVUPS 64(DX)(SI*1), Z3
+	VMOVUPS (DX)(SI*2), Z4
+	VMOVUPS 64(DX)(SI*2), Z5
+	VMOVUPS (DI), Z6
+	VMOVUPS 64(DI), Z7
+	VMOVUPS (DI)(SI*1), Z8
+	VMOVUPS 64(DI)(SI*1), Z9
+	VMOVUPS (DI)(SI*2), Z10
+	VMOVUPS 64(DI)(SI*2), Z11
+
+skip72:
+	MOVQ a_Data_base+40(FP), R8
+	MOVQ a_Row+64(FP), R9
+	SHLQ $0x02, R9
+	LEAQ (R8)(R9*2), R10
+	ADDQ R9, R10
+	MOVQ b_Strip+112(FP), R11
+	SHLQ $0x02, R11
+	MOVQ a_Col+72(FP), R12
+	SHLQ $0x02, R12
+	MOVQ b_Row+104(FP), R13
+	SHLQ $0x02, R13
+	MOVQ depth+136(FP), R14
+
+loop73:
+	VMOVUPS                                     (BX), Z12
+	VMOVUPS                                     (BX)(R11*1), Z13
+	VBROADCASTSS                                (R8), Z14
+	LONG $0x480ed262; WORD $0xc452 // VDPBF16PS Z12, Z14, Z0
+	LONG $0x480ed262; WORD $0xcd52 // VDPBF16PS Z13, Z14, Z1
+	VBROADCASTSS                                (R8)(R9*1), Z14
+	LONG $0x480ed262; WORD $0xd452 // VDPBF16PS Z12, Z14, Z2
+	LONG $0x480ed262; WORD $0xdd52 // VDPBF16PS Z13, Z14, Z3
+	VBROADCASTSS                                (R8)(R9*2), Z14
+	LONG $0x480ed262; WORD $0xe452 // VDPBF16PS Z12, Z14, Z4
+	LONG $0x480ed262; WORD $0xed52 // VDPBF16PS Z13, Z14, Z5
+	VBROADCASTSS                                (R10), Z14
+	LONG $0x480ed262; WORD $0xf452 // VDPBF16PS Z12, Z14, Z6
+	LONG $0x480ed262; WORD $0xfd52 // VDPBF16PS Z13, Z14, Z7
+	VBROADCASTSS                                (R10)(R9*1), Z14
+	LONG $0x480e5262; WORD $0xc452 // VDPBF16PS Z12, Z14, Z8
+	LONG $0x480e5262; WORD $0xcd52 // VDPBF16PS Z13, Z14, Z9
+	VBROADCASTSS                                (R10)(R9*2), Z14
+	LONG $0x480e5262; WORD $0xd452 // VDPBF16PS Z12, Z14, Z10
+	LONG $0x480e5262; WORD $0xdd52 // VDPBF16PS Z13, Z14, Z11
+	ADDQ                                        R12, R8
+	ADDQ                                        R12, R10
+	ADDQ                                        R13, BX
+	DECQ                                        R14
+	JNZ                                         loop73
+	VMOVUPS                                     Z0, (DX)
+	VMOVUPS                                     Z1, 64(DX)
+	VMOVUPS                                     Z2, (DX)(SI*1)
+	VMOVUPS                                     Z3, 64(DX)(SI*1)
+	VMOVUPS                                     Z4, (DX)(SI*2)
+	VMOVUPS                                     Z5, 64(DX)(SI*2)
+	VMOVUPS                                     Z6, (DI)
+	VMOVUPS                                     Z7, 64(DI)
+	VMOVUPS                                     Z8, (DI)(SI*1)
+	VMOVUPS                                     Z9, 64(DI)(SI*1)
+	VMOVUPS                                     Z10, (DI)(SI*2)
+	VMOVUPS                                     Z11, 64(DI)(SI*2)
+
+skip71:
+	CMPQ    strips+128(FP), $0x03
+	JNE     skip74
+	MOVQ    AX, DX
+	MOVQ    CX, BX
+	MOVQ    c_Row+24(FP), SI
+	SHLQ    $0x02, SI
+	LEAQ    (DX)(SI*2), DI
+	ADDQ    SI, DI
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
+	VXORPS  Z12, Z12, Z12
+	VXORPS  Z13, Z13, Z13
+	VXORPS  Z14, Z14, Z14
+	VXORPS  Z15, Z15, Z15
+	VXORPS  Z16, Z16, Z16
+	VXORPS  Z17, Z17, Z17
+	MOVBQZX add+144(FP), R8
+	CMPQ    R8, $0x00
+	JE      skip75
+	VMOVUPS (DX), Z0
+	VMOVUPS 64(DX), Z1
+	VMOVUPS 128(DX), Z2
+	VMOVUPS (DX)(SI*1), Z3
+	VMOVUPS 64(DX)(SI*1), Z4
+	VMOVUPS 128(DX)(SI*1), Z5
+	VMOVUPS (DX)(SI*2), Z6
+	VMOVUPS 64(DX)(SI*2), Z7
+	VMOVUPS 128(DX)(SI*2), Z8
+	VMOVUPS (DI), Z9
+	VMOVUPS 64(DI), Z10
+	VMOVUPS 128(DI), Z11
+	VMOVUPS (DI)(SI*1), Z12
+	VMOVUPS 64(DI)(SI*1), Z13
+	VMOVUPS 128(DI)(SI*1), Z14
+	VMOVUPS (DI)(SI*2), Z15
+	VMOVUPS 64(DI)(SI*2), Z16
+	VMOVUPS 128(DI)(SI*2), Z17
+
+skip75:
+	MOVQ a_Data_base+40(FP), R8
+	MOVQ a_Row+64(FP), R9
+	SHLQ $0x02, R9
+	LEAQ (R8)(R9*2), R10
+	ADDQ R9, R10
+	MOVQ b_Strip+112(FP), R11
+	SHLQ $0x02, R11
+	MOVQ a_Col+72(FP), R12
+	SHLQ $0x02, R12
+	MOVQ b_Row+104(FP), R13
+	SHLQ $0x02, R13
+	MOVQ depth+136(FP), R14
+
+loop76:
+	VMOVUPS                                     (BX), Z18
+	VMOVUPS                                     (BX)(R11*1), Z19
+	VMOVUPS                                     (BX)(R11*2), Z20
+	VBROADCASTSS                                (R8), Z21
+	LONG $0x4056b262; WORD $0xc252 // VDPBF16PS Z18, Z21, Z0
+	LONG $0x4056b262; WORD $0xcb52 // VDPBF16PS Z19, Z21, Z1
+	LONG $0x4056b262; WORD $0xd452 // VDPBF16PS Z20, Z21, Z2
+	VBROADCASTSS                                (R8)(R9*1), Z21
+	LONG $0x4056b262; WORD $0xda52 // VDPBF16PS Z18, Z21, Z3
+	LONG $0x4056b262; WORD $0xe352 // VDPBF16PS Z19, Z21, Z4
+	LONG $0x4056b262; WORD $0xec52 // VDPBF16PS Z20, Z21, Z5
+	VBROADCASTSS                                (R8)(R9*2), Z21
+	LONG $0x4056b262; WORD $0xf252 // VDPBF16PS Z18, Z21, Z6
+	LONG $0x4056b262; WORD $0xfb52 // VDPBF16PS Z19, Z21, Z7
+	LONG $0x40563262; WORD $0xc452 // VDPBF16PS Z20, Z21, Z8
+	VBROADCASTSS                                (R10), Z21
+	LONG $0x40563262; WORD $0xca52 // VDPBF16PS Z18, Z21, Z9
+	LONG $0x40563262; WORD $0xd352 // VDPBF16PS Z19, Z21, Z10
+	LONG $0x40563262; WORD $0xdc52 // VDPBF16PS Z20, Z21, Z11
+	VBROADCASTSS                                (R10)(R9*1), Z21
+	LONG $0x40563262; WORD $0xe252 // VDPBF16PS Z18, Z21, Z12
+	LONG $0x40563262; WORD $0xeb52 // VDPBF16PS Z19, Z21, Z13
+	LONG $0x40563262; WORD $0xf452 // VDPBF16PS Z20, Z21, Z14
+	VBROADCASTSS                                (R10)(R9*2), Z21
+	LONG $0x40563262; WORD $0xfa52 // VDPBF16PS Z18, Z21, Z15
+	LONG $0x4056a262; WORD $0xc352 // VDPBF16PS Z19, Z21, Z16
+	LONG $0x4056a262; WORD $0xcc52 // VDPBF16PS Z20, Z21, Z17
+	ADDQ                                        R12, R8
+	ADDQ                                        R12, R10
+	ADDQ                                        R13, BX
+	DECQ                                        R14
+	JNZ                                         loop76
+	VMOVUPS                                     Z0, (DX)
+	VMOVUPS                                     Z1, 64(DX)
+	VMOVUPS                                     Z2, 128(DX)
+	VMOVUPS                                     Z3, (DX)(SI*1)
+	VMOVUPS                                     Z4, 64(DX)(SI*1)
+	VMOVUPS                                     Z5, 128(DX)(SI*1)
+	VMOVUPS                                     Z6, (DX)(SI*2)
+	VMOVUPS                                     Z7, 64(DX)(SI*2)
+	VMOVUPS                                     Z8, 128(DX)(SI*2)
+	VMOVUPS                                     Z9, (DI)
+	VMOVUPS                                     Z10, 64(DI)
+	VMOVUPS                                     Z11, 128(DI)
+	VMOVUPS                                     Z12, (DI)(SI*1)
+	VMOVUPS                                     Z13, 64(DI)(SI*1)
+	VMOVUPS                                     Z14, 128(DI)(SI*1)
+	VMOVUPS                                     Z15, (DI)(SI*2)
+	VMOVUPS                                     Z16, 64(DI)(SI*2)
+	VMOVUPS                                     Z17, 128(DI)(SI*2)
+
+skip74:
+	CMPQ    strips+128(FP), $0x04
+	JNE     skip77
+	MOVQ    CX, CX
+	MOVQ    c_Row+24(FP), DX
+	SHLQ    $0x02, DX
+	LEAQ    (AX)(DX*2), BX
+	ADDQ    DX, BX
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
+	VXORPS  Z12, Z12, Z12
+	VXORPS  Z13, Z13, Z13
+	VXORPS  Z14, Z14, Z14
+	VXORPS  Z15, Z15, Z15
+	VXORPS  Z16, Z16, Z16
+	VXORPS  Z17, Z17, Z17
+	VXORPS  Z18, Z18, Z18
+	VXORPS  Z19, Z19, Z19
+	VXORPS  Z20, Z20, Z20
+	VXORPS  Z21, Z21, Z21
+	VXORPS  Z22, Z22, Z22
+	VXORPS  Z23, Z23, Z23
+	MOVBQZX add+144(FP), SI
+	CMPQ    SI, $0x00
+	JE      skip78
+	VMOVUPS (AX), Z0
+	VMOVUPS 64(AX), Z1
+	VMOVUPS 128(AX), Z2
+	VMOVUPS 192(AX), Z3
+	VMOVUPS (AX)(DX*1), Z4
+	VMOVUPS 64(AX)(DX*1), Z5
+	VMOVUPS 128(AX)(DX*1), Z6
+	VMOVUPS 192(AX)(DX*1), Z7
+	VMOVUPS (AX)(DX*2), Z8
+	VMOVUPS 64(AX)(DX*2), Z9
+	VMOVUPS 128(AX)(DX*2), Z10
+	VMOVUPS 192(AX)(DX*2), Z11
+	VMOVUPS (BX), Z12
+	VMOVUPS 64(BX), Z13
+	VMOVUPS 128(BX), Z14
+	VMOVUPS 192(BX), Z15
+	VMOVUPS (BX)(DX*1), Z16
+	VMOVUPS 64(BX)(DX*1), Z17
+	VMOVUPS 128(BX)(DX*1), Z18
+	VMOVUPS 192(BX)(DX*1), Z19
+	VMOVUPS (BX)(DX*2), Z20
+	VMOVUPS 64(BX)(DX*2), Z21
+	VMOVUPS 128(BX)(DX*2), Z22
+	VMOVUPS 192(BX)(DX*2), Z23
+
+skip78:
+	MOVQ a_Data_base+40(FP), SI
+	MOVQ a_Row+64(FP), DI
+	SHLQ $0x02, DI
+	LEAQ (SI)(DI*2), R8
+	ADDQ DI, R8
+	MOVQ b_Strip+112(FP), R9
+	SHLQ $0x02, R9
+	LEAQ (CX)(R9*2), R10
+	ADDQ R9, R10
+	MOVQ a_Col+72(FP), R11
+	SHLQ $0x02, R11
+	MOVQ b_Row+104(FP), R12
+	SHLQ $0x02, R12
+	MOVQ depth+136(FP), R13
+
+loop79:
+	VMOVUPS                                     (CX), Z24
+	VMOVUPS                                     (CX)(R9*1), Z25
+	VMOVUPS                                     (CX)(R9*2), Z26
+	VMOVUPS                                     (R10), Z27
+	VBROADCASTSS                                (SI), Z28
+	LONG $0x401e9262; WORD $0xc052 // VDPBF16PS Z24, Z28, Z0
+	LONG $0x401e9262; WORD $0xc952 // VDPBF16PS Z25, Z28, Z1
+	LONG $0x401e9262; WORD $0xd252 // VDPBF16PS Z26, Z28, Z2
+	LONG $0x401e9262; WORD $0xdb52 // VDPBF16PS Z27, Z28, Z3
+	VBROADCASTSS                                (SI)(DI*1), Z28
+	LONG $0x401e9262; WORD $0xe052 // VDPBF16PS Z24, Z28, Z4
+	LONG $0x401e9262; WORD $0xe952 // VDPBF16PS Z25, Z28, Z5
+	LONG $0x401e9262; WORD $0xf252 // VDPBF16PS Z26, Z28, Z6
+	LONG $0x401e9262; WORD $0xfb52 // VDPBF16PS Z27, Z28, Z7
+	VBROADCASTSS                                (SI)(DI*2), Z28
+	LONG $0x401e1262; WORD $0xc052 // VDPBF16PS Z24, Z28, Z8
+	LONG $0x401e1262; WORD $0xc952 // VDPBF16PS Z25, Z28, Z9
+	LONG $0x401e1262; WORD $0xd252 // VDPBF16PS Z26, Z28, Z10
+	LONG $0x401e1262; WORD $0xdb52 // VDPBF16PS Z27, Z28, Z11
+	VBROADCASTSS                                (R8), Z28
+	LONG $0x401e1262; WORD $0xe052 // VDPBF16PS Z24, Z28, Z12
+	LONG $0x401e1262; WORD $0xe952 // VDPBF16PS Z25, Z28, Z13
+	LONG $0x401e1262; WORD $0xf252 // VDPBF16PS Z26, Z28, Z14
+	LONG $0x401e1262; WORD $0xfb52 // VDPBF16PS Z27, Z28, Z15
+	VBROADCASTSS                                (R8)(DI*1), Z28
+	LONG $0x401e8262; WORD $0xc052 // VDPBF16PS Z24, Z28, Z16
+	LONG $0x401e8262; WORD $0xc952 // VDPBF16PS Z25, Z28, Z17
+	LONG $0x401e8262; WORD $0xd252 // VDPBF16PS Z26, Z28, Z18
+	LONG $0x401e8262; WORD $0xdb52 // VDPBF16PS Z27, Z28, Z19
+	VBROADCASTSS                                (R8)(DI*2), Z28
+	LONG $0x401e8262; WORD $0xe052 // VDPBF16PS Z24, Z28, Z20
+	LONG $0x401e8262; WORD $0xe952 // VDPBF16PS Z25, Z28, Z21
+	LONG $0x401e8262; WORD $0xf252 // VDPBF16PS Z26, Z28, Z22
+	LONG $0x401e8262; WORD $0xfb52 // VDPBF16PS Z27, Z28, Z23
+	ADDQ                                        R11, SI
+	ADDQ                                        R11, R8
+	ADDQ                                        R12, CX
+	ADDQ                                        R12, R10
+	DECQ                                        R13
+	JNZ                                         loop79
+	VMOVUPS                                     Z0, (AX)
+	VMOVUPS                                     Z1, 64(AX)
+	VMOVUPS                                     Z2, 128(AX)
+	VMOVUPS                                     Z3, 192(AX)
+	VMOVUPS                                     Z4, (AX)(DX*1)
+	VMOVUPS                                     Z5, 64(AX)(DX*1)
+	VMOVUPS                                     Z6, 128(AX)(DX*1)
+	VMOVUPS                                     Z7, 192(AX)(DX*1)
+	VMOVUPS                                     Z8, (AX)(DX*2)
+	VMOVUPS                                     Z9, 64(AX)(DX*2)
+	VMOVUPS                                     Z10, 128(AX)(DX*2)
+	VMOVUPS                                     Z11, 192(AX)(DX*2)
+	VMOVUPS                                     Z12, (BX)
+	VMOVUPS                                     Z13, 64(BX)
+	VMOVUPS                                     Z14, 128(BX)
+	VMOVUPS                                     Z15, 192(BX)
+	VMOVUPS                                     Z16, (BX)(DX*1)
+	VMOVUPS                                     Z17, 64(BX)(DX*1)
+	VMOVUPS                                     Z18, 128(BX)(DX*1)
+	VMOVUPS                                     Z19, 192(BX)(DX*1)
+	VMOVUPS                                     Z20, (BX)(DX*2)
+	VMOVUPS                                     Z21, 64(BX)(DX*2)
+	VMOVUPS                                     Z22, 128(BX)(DX*2)
+	VMOVUPS                                     Z23, 192(BX)(DX*2)
+
+skip77:
+	MOVQ   c_Row+24(FP), AX
+	SHLQ   $0x02, AX
+	IMUL3Q $0x06, AX, AX
+	ADDQ   AX, c_Data_base+0(FP)
+	MOVQ   a_Row+64(FP), AX
+	SHLQ   $0x02, AX
+	IMUL3Q $0x06, AX, AX
+	ADDQ   AX, a_Data_base+40(FP)
+	SUBQ   $0x06, rows+120(FP)
+	JNZ    tile1
+
+done2:
+	VZEROUPPER
+	RET
+
+// func pairColumnsAVX512(dst struct{Data []float32; Row int; Col int}, src struct{Data []float32; Row int; Col int}, rows int, cols int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·pairColumnsAVX512(SB), NOSPLIT, $0-96
+	MOVQ cols+88(FP), AX
+	MOVQ src_Row+64(FP), CX
+	SHLQ $0x02, CX
+	MOVQ dst_Data_base+0(FP), DX
+	MOVQ dst_Row+24(FP), BX
+	SHLQ $0x02, BX
+	MOVQ src_Data_base+40(FP), SI
+	MOVQ src_Row+64(FP), DI
+	SHLQ $0x02, DI
+	MOVQ rows+80(FP), R8
+
+loop1:
+	XORQ R9, R9
+
+sweep2:
+	VMOVUPS    (SI)(R9*4), Z0
+	LEAQ       (SI)(R9*4), R10
+	PREFETCHT0 (R10)(CX*8)
+	VPADDD     words_8000<>+0(SB), Z0, Z0
+	VPSRLD     $0x10, Z0, Z0
+	VPMOVDW    Z0, (DX)(R9*2)
+	ADDQ       $0x00000010, R9
+	CMPQ       R9, AX
+	JL         sweep2
+	ADDQ       BX, DX
+	ADDQ       DI, SI
+	DECQ       R8
+	JNZ        loop1
+	VZEROUPPER
+	RET
+
+DATA words_8000<>+0(SB)/8, $0x0000800000008000
+DATA words_8000<>+8(SB)/8, $0x0000800000008000
+DATA words_8000<>+16(SB)/8, $0x0000800000008000
+DATA words_8000<>+24(SB)/8, $0x0000800000008000
+DATA words_8000<>+32(SB)/8, $0x0000800000008000
+DATA words_8000<>+40(SB)/8, $0x0000800000008000
+DATA words_8000<>+48(SB)/8, $0x0000800000008000
+DATA words_8000<>+56(SB)/8, $0x0000800000008000
+GLOBL words_8000<>(SB), RODATA|NOPTR, $64
+
+// func pairRowsAVX512(dst struct{Data []float32; Row int; Col int}, low struct{Data []float32; Row int; Col int}, high struct{Data []float32; Row int; Col int}, rows int, cols int)
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·pairRowsAVX512(SB), NOSPLIT, $0-136
+	MOVQ cols+128(FP), AX
+	MOVQ low_Row+64(FP), CX
+	SHLQ $0x02, CX
+	MOVQ dst_Data_base+0(FP), DX
+	MOVQ dst_Row+24(FP), BX
+	SHLQ $0x02, BX
+	MOVQ low_Data_base+40(FP), SI
+	MOVQ low_Row+64(FP), DI
+	SHLQ $0x02, DI
+	MOVQ high_Data_base+80(FP), R8
+	MOVQ high_Row+104(FP), R9
+	SHLQ $0x02, R9
+	MOVQ rows+120(FP), R10
+
+loop1:
+	XORQ R11, R11
+
+sweep2:
+	VMOVUPS    (SI)(R11*4), Z0
+	LEAQ       (SI)(R11*4), R12
+	PREFETCHT0 (R12)(CX*8)
+	VPADDD     words_8000<>+0(SB), Z0, Z0
+	VMOVUPS    (R8)(R11*4), Z1
+	LEAQ       (R8)(R11*4), R12
+	PREFETCHT0 (R12)(CX*8)
+	VPADDD     words_8000<>+0(SB), Z1, Z1
+	VPSRLD     $0x10, Z0, Z0
+	VANDPS     words_ffff0000<>+0(SB), Z1, Z1
+	VORPS      Z0, Z1, Z1
+	VMOVUPS    Z1, (DX)(R11*4)
+	ADDQ       $0x00000010, R11
+	CMPQ       R11, AX
+	JL         sweep2
+	ADDQ       BX, DX
+	ADDQ       DI, SI
+	ADDQ       R9, R8
+	DECQ       R10
+	JNZ        loop1
+	VZEROUPPER
+	RET
+
+DATA words_ffff0000<>+0(SB)/8, $0xffff0000ffff0000
+DATA words_ffff0000<>+8(SB)/8, $0xffff0000ffff0000
+DATA words_ffff0000<>+16(SB)/8, $0xffff0000ffff0000
+DATA words_ffff0000<>+24(SB)/8, $0xffff0000ffff0000
+DATA words_ffff0000<>+32(SB)/8, $0xffff0000ffff0000
+DATA words_ffff0000<>+40(SB)/8, $0xffff0000ffff0000
+DATA words_ffff0000<>+48(SB)/8, $0xffff0000ffff0000
+DATA words_ffff0000<>+56(SB)/8, $0xffff0000ffff0000
+GLOBL words_ffff0000<>(SB), RODATA|NOPTR, $64

@@ -16,13 +16,17 @@ func (b Strips) From(strip int) Strips {
 // MulFloats sets c to a·b, or adds that to it. c is at most a panel wide, in
 // whole strips of adjacent columns. Each element is summed in order of depth.
 func (s *Set) MulFloats(c, a View, b Strips, rows, strips, depth int, add bool) {
+	mustMultiply(c, a, b, rows, strips, depth)
+	s.mulFloats(c, a, b, rows, strips, depth, add)
+}
+
+func mustMultiply(c, a View, b Strips, rows, strips, depth int) {
 	if rows < 1 || strips < 1 || strips*StripWidth > PanelWidth || depth < 1 || c.Col != 1 {
 		panic("kernel: not a panel")
 	}
 	c.mustHold(rows, strips*StripWidth)
 	a.mustHold(rows, depth)
 	_ = b.Data[(depth-1)*b.Row+(strips-1)*b.Strip+StripWidth-1]
-	s.mulFloats(c, a, b, rows, strips, depth, add)
 }
 
 func mulFloatsGo(c, a View, b Strips, rows, strips, depth int, add bool) {

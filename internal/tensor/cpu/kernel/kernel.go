@@ -32,6 +32,9 @@ type Set struct {
 	// FreeRows is how many rows MulCodes multiplies as fast as memory supplies panels.
 	FreeRows int
 
+	// FastPairs reports that MulPairs outruns MulFloats.
+	FastPairs bool
+
 	mulFloats func(c, a View, b Strips, rows, strips, depth int, add bool)
 	mulCodes  func(c View, a Codes, panel []byte, rows int, fetch Prefetch)
 	transpose func(strip, src []float32, stride, depth int)
@@ -39,9 +42,13 @@ type Set struct {
 	quantize  func(dst []int8, src []float32, factor float32) int32
 	dot       func(x, y []float32) float32
 	scale     func(dst, x, gain []float32, factor float32)
-	softmax   func(x []float32) (peak, sum float32)
+	softmax   func(x, bias []float32) (peak, sum float32)
 	end       func(y, times, plus View, rows, cols int, activation tensor.Activation)
 	skipUpTo  func(x []float32, limit float32) int
+
+	mulPairs    func(c, a View, b Strips, rows, strips, depth int, add bool)
+	pairColumns func(dst, src View, rows, cols int)
+	pairRows    func(dst, low, high View, rows, cols int)
 }
 
 // Available returns the sets that this machine can run, fastest first.
@@ -50,6 +57,7 @@ func Available() []*Set {
 		Name: "portable", FreeRows: 1,
 		mulFloats: mulFloatsGo, mulCodes: mulCodesGo, transpose: transposeGo, rotate: rotateGo, quantize: quantizeGo,
 		dot: dotGo, scale: scaleGo, softmax: softmaxGo, end: endGo, skipUpTo: skipUpToGo,
+		mulPairs: mulPairsGo, pairColumns: pairColumnsGo, pairRows: pairRowsGo,
 	})
 }
 

@@ -96,6 +96,34 @@ func TestMulFloats(t *testing.T) {
 	})
 }
 
+func TestMulPairs(t *testing.T) {
+	forAll(t, func(t trial) {
+		rows, strips, depth := t.size("rows", 1, 3*kernel.TileRows), t.size("strips", 1, 4), 2*t.size("pairs", 1, 40)
+		cols := strips * kernel.StripWidth
+		a, b := kernel.Rows(t.floats(rows*depth, 1), depth), kernel.Rows(t.floats(depth*cols, 1), cols)
+		left, right := kernel.Rows(t.floats(rows*depth/2, 1), depth/2), kernel.Rows(t.floats(depth/2*cols, 1), cols)
+		t.PairColumns(left, a, rows, depth)
+		for first, n := 0, 0; first < depth; first += n {
+			n = 1 + t.random.IntN(depth-first)
+			t.PairRows(right, first, b.From(first, 0), n, cols)
+		}
+
+		c := t.floats(rows*cols, 1)
+		t.MulPairs(kernel.Rows(c, cols), left, kernel.Strips{Data: right.Data, Row: cols, Strip: kernel.StripWidth}, rows, strips, depth/2, false)
+		bfloat := func(x float32) float64 {
+			fraction, exponent := math.Frexp(float64(x))
+			return math.Ldexp(math.Round(fraction*256)/256, exponent)
+		}
+		for at, got := range c {
+			var want float64
+			for k := range depth {
+				want += bfloat(a.Data[at/cols*depth+k]) * bfloat(b.Data[k*cols+at%cols])
+			}
+			t.near(got, want, 1e-4)
+		}
+	})
+}
+
 func TestTranspose(t *testing.T) {
 	forAll(t, func(t trial) {
 		depth := t.size("depth", 1, 70)
@@ -192,7 +220,7 @@ func TestNaNIsNeverLost(t *testing.T) {
 		x[t.random.IntN(len(x))] = float32(math.NaN())
 		scale := t.encode(x, 1, len(x)).Scales[0]
 		t.End(kernel.Rows(x, len(x)), kernel.View{}, kernel.View{}, 1, len(x), tensor.Activation(t.size("activation", 0, 2)))
-		if _, sum := t.Softmax(x); !math.IsNaN(float64(scale)) || !math.IsNaN(float64(sum)) {
+		if _, sum := t.Softmax(x, nil); !math.IsNaN(float64(scale)) || !math.IsNaN(float64(sum)) {
 			t.Fatalf("scale %g, softmax sum %g", scale, sum)
 		}
 	})
@@ -214,9 +242,13 @@ func TestSoftmax(t *testing.T) {
 	forAll(t, func(t trial) {
 		x := t.floats(kernel.StripWidth*t.size("strips", 1, 9), float64(t.size("spread", 1, 100)))
 		padding := slices.Repeat([]float32{float32(math.Inf(-1))}, kernel.StripWidth)
-		before, padded := slices.Clone(x), slices.Concat(x, padding)
+		before, bias := slices.Clone(x), t.floats(len(x), 1)
+		for i := range before {
+			before[i] += bias[i]
+		}
+		padded := slices.Concat(before, padding)
 
-		peak, sum := t.Softmax(x)
+		peak, sum := t.Softmax(x, bias)
 		var total float64
 		for _, v := range before {
 			total += math.Exp(float64(v - peak))
@@ -228,7 +260,7 @@ func TestSoftmax(t *testing.T) {
 			t.near(x[i], want, 2e-6*want+1e-37)
 		}
 
-		t.Softmax(padded)
+		t.Softmax(padded, nil)
 		if !slices.Equal(padded, slices.Concat(x, make([]float32, len(padding)))) {
 			t.Fatalf("padding changed the result")
 		}

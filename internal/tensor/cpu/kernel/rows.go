@@ -37,17 +37,21 @@ func scaleGo(dst, x, gain []float32, factor float32) {
 	}
 }
 
-// Softmax replaces x with exp(x-peak)/sum, where peak is its largest element.
+// Softmax adds an optional bias to x, then replaces x with exp(x-peak)/sum, where
+// peak is its largest element.
 // The length of x must be whole strips. Entries of -Inf become exactly 0 and
 // have no effect on the others, so they serve as padding and as a mask.
-func (s *Set) Softmax(x []float32) (peak, sum float32) {
-	if len(x) == 0 || len(x)%StripWidth != 0 {
+func (s *Set) Softmax(x, bias []float32) (peak, sum float32) {
+	if len(x) == 0 || len(x)%StripWidth != 0 || bias != nil && len(bias) < len(x) {
 		panic("kernel: softmax of a partial strip")
 	}
-	return s.softmax(x)
+	return s.softmax(x, bias)
 }
 
-func softmaxGo(x []float32) (peak, sum float32) {
+func softmaxGo(x, bias []float32) (peak, sum float32) {
+	for i := range min(len(x), len(bias)) {
+		x[i] += bias[i]
+	}
 	peak = slices.Max(x)
 	var total float64
 	for i := range x {

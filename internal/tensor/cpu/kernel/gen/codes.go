@@ -79,7 +79,11 @@ func (s *isa) mulColumns(offset, ahead reg.Register, rows, width, prefetches int
 	s.repeat(groups, func() {
 		ADDQ(U32(groupBytes), weights)
 		for range prefetches {
-			PREFETCHT1(Mem{Base: ahead})
+			if rows < tileRows {
+				PREFETCHNTA(Mem{Base: ahead}) // decoding reads each weight once
+			} else {
+				PREFETCHT1(Mem{Base: ahead})
+			}
 			ADDQ(step, ahead)
 		}
 		if s.wide() {
@@ -145,6 +149,9 @@ func (s *isa) rotate() {
 		for start := 0; start < 4*blockWidth; start += 4 * part {
 			vs := s.vectors(part / s.lanes)
 			for i, v := range vs {
+				if offset := start + i*s.bytes(); offset%64 == 0 {
+					PREFETCHT0(at(src).Offset(offset + 2*4*blockWidth))
+				}
 				VMOVUPS(at(src).Offset(start+i*s.bytes()), v)
 				VMULPS(Mem{Base: signs, Disp: start + i*s.bytes()}, v, v)
 				s.mixLanes(v)

@@ -6,19 +6,21 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-func (s *isa) mulFloats() {
-	s.function("mulFloats", "func(c, a %s, b %s, rows, strips, depth int, add bool)", viewType, stripsType)
+// multiply writes a matrix product around an instruction that multiplies and adds.
+func (s *isa) multiply(name string, op func(...Op)) {
+	s.function(name, "func(c, a %s, b %s, rows, strips, depth int, add bool)", viewType, stripsType)
 	s.eachTile(func(rows int) {
+		prefetchTile(Param("c"), rows)
 		c, b := integer(Param("c").Field("Data").Base()), integer(Param("b").Field("Data").Base())
 		if s.wide() {
 			for strips := 1; strips <= panelWidth/stripWidth; strips++ {
-				s.when(argument(Param("strips")), U8(strips), true, func() { s.mulStrips(clone(c), clone(b), rows, strips) })
+				s.when(argument(Param("strips")), U8(strips), true, func() { s.mulStrips(op, clone(c), clone(b), rows, strips) })
 			}
 			return
 		}
 		// Sixteen registers hold the sums of one strip only.
 		s.repeat(argument(Param("strips")), func() {
-			s.mulStrips(clone(c), clone(b), rows, 1)
+			s.mulStrips(op, clone(c), clone(b), rows, 1)
 			ADDQ(U8(4*stripWidth), c)
 			ADDQ(stride(Param("b").Field("Strip")), b)
 		})
@@ -35,7 +37,7 @@ func clone(r reg.Register) reg.Register {
 }
 
 // mulStrips keeps a tile of sums in registers for the whole depth.
-func (s *isa) mulStrips(cBase, bBase reg.Register, rows, strips int) {
+func (s *isa) mulStrips(op func(...Op), cBase, bBase reg.Register, rows, strips int) {
 	perStrip := stripWidth / s.lanes
 	width := strips * perStrip
 	sums := s.vectors(rows * width)
@@ -64,7 +66,7 @@ func (s *isa) mulStrips(cBase, bBase reg.Register, rows, strips int) {
 		for i := range rows {
 			left := s.broadcast(a.at(i))
 			for j, v := range right {
-				VFMADD231PS(v, left, sums[i*width+j])
+				op(v, left, sums[i*width+j])
 			}
 		}
 		a.advance(aStep)

@@ -162,6 +162,21 @@ func (s *isa) when(a, b Op, equal bool, body func()) {
 	Label(string(skip))
 }
 
+// eachRow runs body for the argument rows of some views, with a pointer to each.
+func (s *isa) eachRow(views []gotypes.Component, body func(row []reg.Register)) {
+	var row, strides []reg.Register
+	for _, view := range views {
+		row, strides = append(row, integer(view.Field("Data").Base())), append(strides, stride(view.Field("Row")))
+	}
+	s.repeat(argument(Param("rows")), func() {
+		body(row)
+		for i := range row {
+			ADDQ(strides[i], row[i])
+		}
+	})
+	s.leave()
+}
+
 // eachTile runs body for tiles of as many rows as possible, until the argument
 // rows is used up. Between tiles, next must move the other arguments on.
 func (s *isa) eachTile(body func(rows int), next func()) {

@@ -6,7 +6,8 @@ import (
 	"flag"
 	"log"
 
-	"github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/pass"
 )
 
 func main() {
@@ -18,7 +19,7 @@ func main() {
 	}
 
 	s := &isa{name: *name, lanes: lanes}
-	s.mulFloats()
+	s.multiply("mulFloats", VFMADD231PS)
 	s.mulCodes()
 	s.transpose()
 	s.rotate()
@@ -28,5 +29,11 @@ func main() {
 	s.softmax()
 	s.end()
 	s.skipUpTo()
-	build.Generate()
+	if s.wide() {
+		s.multiply("mulPairs", VPDPWSSD) // see standIn
+		s.pairColumns()
+		s.pairRows()
+	}
+	pass.Compile = pass.Concat(pass.Compile, pass.InstructionPass(encodePairs))
+	Generate()
 }

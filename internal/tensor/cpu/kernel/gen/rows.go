@@ -4,6 +4,7 @@ import (
 	"math"
 
 	. "github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/gotypes"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
@@ -13,6 +14,7 @@ func (s *isa) dot() {
 	x, y, sum := integer(Param("x").Base()), integer(Param("y").Base()), s.vector()
 	VXORPS(sum, sum, sum)
 	s.sweep(integer(Param("x").Len()), s.lanes, func(at func(reg.Register) Mem) {
+		PREFETCHT0(at(y).Offset(2048))
 		VFMADD231PS(at(y), s.load(at(x)), sum)
 	})
 	s.reduce(VADDPS, sum)
@@ -34,11 +36,18 @@ func (s *isa) scale() {
 }
 
 func (s *isa) softmax() {
-	s.function("softmax", "func(x []float32) (peak, sum float32)")
+	s.function("softmax", "func(x, bias []float32) (peak, sum float32)")
 	x, n := integer(Param("x").Base()), integer(Param("x").Len())
 
-	peak := s.load(Mem{Base: x})
-	s.sweep(n, s.lanes, func(at func(reg.Register) Mem) { VMAXPS(at(x), peak, peak) })
+	bias, peak := integer(Param("bias").Base()), s.load(s.constant(math.Inf(-1)))
+	s.sweep(n, s.lanes, func(at func(reg.Register) Mem) {
+		v := s.load(at(x))
+		s.when(bias, U8(0), false, func() {
+			VADDPS(at(bias), v, v)
+			VMOVUPS(v, at(x))
+		})
+		VMAXPS(v, peak, peak)
+	})
 	s.reduce(VMAXPS, peak)
 
 	sum := s.vector()
@@ -103,10 +112,10 @@ func (s *isa) gelu(x reg.VecVirtual) {
 func (s *isa) end() {
 	const relu, geluTanh = 1, 2
 	s.function("end", "func(y, times, plus %s, rows, cols, activation int)", viewType)
-	y, times, plus := integer(Param("y").Field("Data").Base()), integer(Param("times").Field("Data").Base()), integer(Param("plus").Field("Data").Base())
 	hasTimes, hasPlus := integer(Param("times").Field("Data").Len()), integer(Param("plus").Field("Data").Len())
 	cols, activation := integer(Param("cols")), integer(Param("activation"))
-	s.repeat(argument(Param("rows")), func() {
+	s.eachRow([]gotypes.Component{Param("y"), Param("times"), Param("plus")}, func(row []reg.Register) {
+		y, times, plus := row[0], row[1], row[2]
 		s.sweep(cols, s.lanes, func(at func(reg.Register) Mem) {
 			v := s.load(at(y))
 			s.when(activation, U8(relu), true, func() { VMAXPS(v, s.load(s.constant(0)), v) })
@@ -115,11 +124,7 @@ func (s *isa) end() {
 			s.when(hasPlus, U8(0), false, func() { VADDPS(at(plus), v, v) })
 			VMOVUPS(v, at(y))
 		})
-		ADDQ(stride(Param("y").Field("Row")), y)
-		ADDQ(stride(Param("times").Field("Row")), times)
-		ADDQ(stride(Param("plus").Field("Row")), plus)
 	})
-	s.leave()
 }
 
 func (s *isa) skipUpTo() {
