@@ -46,6 +46,7 @@ skip5:
 	MOVQ depth+136(FP), R10
 
 loop6:
+	PREFETCHT1   8192(SI)
 	VMOVUPS      (SI), Y2
 	VMOVUPS      32(SI), Y3
 	VBROADCASTSS (DI), Y4
@@ -115,6 +116,7 @@ skip9:
 	MOVQ depth+136(FP), R12
 
 loop10:
+	PREFETCHT1   8192(SI)
 	VMOVUPS      (SI), Y4
 	VMOVUPS      32(SI), Y5
 	VBROADCASTSS (R8), Y6
@@ -198,6 +200,7 @@ skip13:
 	MOVQ depth+136(FP), R12
 
 loop14:
+	PREFETCHT1   8192(SI)
 	VMOVUPS      (SI), Y6
 	VMOVUPS      32(SI), Y7
 	VBROADCASTSS (R8), Y8
@@ -299,6 +302,7 @@ skip17:
 	MOVQ depth+136(FP), R14
 
 loop18:
+	PREFETCHT1   8192(SI)
 	VMOVUPS      (SI), Y8
 	VMOVUPS      32(SI), Y9
 	VBROADCASTSS (R9), Y10
@@ -415,6 +419,7 @@ skip21:
 	MOVQ depth+136(FP), R14
 
 loop22:
+	PREFETCHT1   8192(SI)
 	VMOVUPS      (SI), Y10
 	VMOVUPS      32(SI), Y11
 	VBROADCASTSS (R9), Y12
@@ -543,6 +548,7 @@ skip24:
 	MOVQ depth+136(FP), R14
 
 loop25:
+	PREFETCHT1   8192(SI)
 	VMOVUPS      (SI), Y12
 	VMOVUPS      32(SI), Y13
 	VBROADCASTSS (R9), Y14
@@ -2556,7 +2562,7 @@ DATA words_7fffffff<>+24(SB)/8, $0x7fffffff7fffffff
 GLOBL words_7fffffff<>(SB), RODATA|NOPTR, $32
 
 // func quantizeAVX2(dst []int8, src []float32, factor float32) int32
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·quantizeAVX2(SB), NOSPLIT, $0-60
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         src_base+24(FP), CX
@@ -2566,6 +2572,7 @@ TEXT ·quantizeAVX2(SB), NOSPLIT, $0-60
 	XORQ         BX, BX
 
 sweep1:
+	PREFETCHT0   1024(AX)
 	VMULPS       (CX)(BX*4), Y0, Y2
 	VCVTPS2DQ    Y2, Y3
 	VCVTDQ2PS    Y3, Y4
@@ -2617,7 +2624,7 @@ sweep1:
 	RET
 
 // func scaleAVX2(dst []float32, x []float32, gain []float32, factor float32)
-// Requires: AVX
+// Requires: AVX, MMX+
 TEXT ·scaleAVX2(SB), NOSPLIT, $0-76
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         x_base+24(FP), CX
@@ -2627,12 +2634,13 @@ TEXT ·scaleAVX2(SB), NOSPLIT, $0-76
 	XORQ         SI, SI
 
 sweep1:
-	VMULPS  (CX)(SI*4), Y0, Y1
-	VMULPS  (DX)(SI*4), Y1, Y1
-	VMOVUPS Y1, (AX)(SI*4)
-	ADDQ    $0x00000008, SI
-	CMPQ    SI, BX
-	JL      sweep1
+	PREFETCHT0 2048(AX)(SI*4)
+	VMULPS     (CX)(SI*4), Y0, Y1
+	VMULPS     (DX)(SI*4), Y1, Y1
+	VMOVUPS    Y1, (AX)(SI*4)
+	ADDQ       $0x00000008, SI
+	CMPQ       SI, BX
+	JL         sweep1
 	VZEROUPPER
 	RET
 

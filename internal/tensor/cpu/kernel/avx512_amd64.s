@@ -43,6 +43,7 @@ skip5:
 	MOVQ depth+136(FP), R9
 
 loop6:
+	PREFETCHT1   8192(BX)
 	VMOVUPS      (BX), Z1
 	VBROADCASTSS (SI), Z2
 	VFMADD231PS  Z1, Z2, Z0
@@ -80,6 +81,8 @@ skip8:
 	MOVQ depth+136(FP), R10
 
 loop9:
+	PREFETCHT1   8192(BX)
+	PREFETCHT1   8192(BX)(DI*1)
 	VMOVUPS      (BX), Z2
 	VMOVUPS      (BX)(DI*1), Z3
 	VBROADCASTSS (SI), Z4
@@ -122,6 +125,9 @@ skip11:
 	MOVQ depth+136(FP), R10
 
 loop12:
+	PREFETCHT1   8192(BX)
+	PREFETCHT1   8192(BX)(DI*1)
+	PREFETCHT1   8192(BX)(DI*2)
 	VMOVUPS      (BX), Z3
 	VMOVUPS      (BX)(DI*1), Z4
 	VMOVUPS      (BX)(DI*2), Z5
@@ -170,6 +176,10 @@ skip14:
 	MOVQ depth+136(FP), R9
 
 loop15:
+	PREFETCHT1   8192(CX)
+	PREFETCHT1   8192(CX)(BX*1)
+	PREFETCHT1   8192(CX)(BX*2)
+	PREFETCHT1   8192(SI)
 	VMOVUPS      (CX), Z4
 	VMOVUPS      (CX)(BX*1), Z5
 	VMOVUPS      (CX)(BX*2), Z6
@@ -237,6 +247,7 @@ skip18:
 	MOVQ depth+136(FP), R11
 
 loop19:
+	PREFETCHT1   8192(BX)
 	VMOVUPS      (BX), Z2
 	VBROADCASTSS (DI), Z3
 	VFMADD231PS  Z2, Z3, Z0
@@ -281,6 +292,8 @@ skip21:
 	MOVQ depth+136(FP), R12
 
 loop22:
+	PREFETCHT1   8192(BX)
+	PREFETCHT1   8192(BX)(R9*1)
 	VMOVUPS      (BX), Z4
 	VMOVUPS      (BX)(R9*1), Z5
 	VBROADCASTSS (DI), Z6
@@ -334,6 +347,9 @@ skip24:
 	MOVQ depth+136(FP), R12
 
 loop25:
+	PREFETCHT1   8192(BX)
+	PREFETCHT1   8192(BX)(R9*1)
+	PREFETCHT1   8192(BX)(R9*2)
 	VMOVUPS      (BX), Z6
 	VMOVUPS      (BX)(R9*1), Z7
 	VMOVUPS      (BX)(R9*2), Z8
@@ -397,6 +413,10 @@ skip27:
 	MOVQ depth+136(FP), R11
 
 loop28:
+	PREFETCHT1   8192(CX)
+	PREFETCHT1   8192(CX)(DI*1)
+	PREFETCHT1   8192(CX)(DI*2)
+	PREFETCHT1   8192(R8)
 	VMOVUPS      (CX), Z8
 	VMOVUPS      (CX)(DI*1), Z9
 	VMOVUPS      (CX)(DI*2), Z10
@@ -480,6 +500,7 @@ skip31:
 	MOVQ depth+136(FP), R11
 
 loop32:
+	PREFETCHT1   8192(BX)
 	VMOVUPS      (BX), Z3
 	VBROADCASTSS (DI), Z4
 	VFMADD231PS  Z3, Z4, Z0
@@ -531,6 +552,8 @@ skip34:
 	MOVQ depth+136(FP), R12
 
 loop35:
+	PREFETCHT1   8192(BX)
+	PREFETCHT1   8192(BX)(R9*1)
 	VMOVUPS      (BX), Z6
 	VMOVUPS      (BX)(R9*1), Z7
 	VBROADCASTSS (DI), Z8
@@ -595,6 +618,9 @@ skip37:
 	MOVQ depth+136(FP), R12
 
 loop38:
+	PREFETCHT1   8192(BX)
+	PREFETCHT1   8192(BX)(R9*1)
+	PREFETCHT1   8192(BX)(R9*2)
 	VMOVUPS      (BX), Z9
 	VMOVUPS      (BX)(R9*1), Z10
 	VMOVUPS      (BX)(R9*2), Z11
@@ -673,6 +699,10 @@ skip40:
 	MOVQ depth+136(FP), R11
 
 loop41:
+	PREFETCHT1   8192(CX)
+	PREFETCHT1   8192(CX)(DI*1)
+	PREFETCHT1   8192(CX)(DI*2)
+	PREFETCHT1   8192(R8)
 	VMOVUPS      (CX), Z12
 	VMOVUPS      (CX)(DI*1), Z13
 	VMOVUPS      (CX)(DI*2), Z14
@@ -776,6 +806,7 @@ skip44:
 	MOVQ depth+136(FP), R13
 
 loop45:
+	PREFETCHT1   8192(BX)
 	VMOVUPS      (BX), Z4
 	VBROADCASTSS (R8), Z5
 	VFMADD231PS  Z4, Z5, Z0
@@ -839,6 +870,8 @@ skip47:
 	MOVQ depth+136(FP), R14
 
 loop48:
+	PREFETCHT1   8192(BX)
+	PREFETCHT1   8192(BX)(R11*1)
 	VMOVUPS      (BX), Z8
 	VMOVUPS      (BX)(R11*1), Z9
 	VBROADCASTSS (R8), Z10
@@ -919,6 +952,9 @@ skip50:
 	MOVQ depth+136(FP), R14
 
 loop51:
+	PREFETCHT1   8192(BX)
+	PREFETCHT1   8192(BX)(R11*1)
+	PREFETCHT1   8192(BX)(R11*2)
 	VMOVUPS      (BX), Z12
 	VMOVUPS      (BX)(R11*1), Z13
 	VMOVUPS      (BX)(R11*2), Z14
@@ -1017,6 +1053,10 @@ skip53:
 	MOVQ depth+136(FP), R13
 
 loop54:
+	PREFETCHT1   8192(CX)
+	PREFETCHT1   8192(CX)(R9*1)
+	PREFETCHT1   8192(CX)(R9*2)
+	PREFETCHT1   8192(R10)
 	VMOVUPS      (CX), Z16
 	VMOVUPS      (CX)(R9*1), Z17
 	VMOVUPS      (CX)(R9*2), Z18
@@ -1137,6 +1177,7 @@ skip57:
 	MOVQ depth+136(FP), R13
 
 loop58:
+	PREFETCHT1   8192(BX)
 	VMOVUPS      (BX), Z5
 	VBROADCASTSS (R8), Z6
 	VFMADD231PS  Z5, Z6, Z0
@@ -1207,6 +1248,8 @@ skip60:
 	MOVQ depth+136(FP), R14
 
 loop61:
+	PREFETCHT1   8192(BX)
+	PREFETCHT1   8192(BX)(R11*1)
 	VMOVUPS      (BX), Z10
 	VMOVUPS      (BX)(R11*1), Z11
 	VBROADCASTSS (R8), Z12
@@ -1298,6 +1341,9 @@ skip63:
 	MOVQ depth+136(FP), R14
 
 loop64:
+	PREFETCHT1   8192(BX)
+	PREFETCHT1   8192(BX)(R11*1)
+	PREFETCHT1   8192(BX)(R11*2)
 	VMOVUPS      (BX), Z15
 	VMOVUPS      (BX)(R11*1), Z16
 	VMOVUPS      (BX)(R11*2), Z17
@@ -1411,6 +1457,10 @@ skip66:
 	MOVQ depth+136(FP), R13
 
 loop67:
+	PREFETCHT1   8192(CX)
+	PREFETCHT1   8192(CX)(R9*1)
+	PREFETCHT1   8192(CX)(R9*2)
+	PREFETCHT1   8192(R10)
 	VMOVUPS      (CX), Z20
 	VMOVUPS      (CX)(R9*1), Z21
 	VMOVUPS      (CX)(R9*2), Z22
@@ -1545,6 +1595,7 @@ skip69:
 	MOVQ depth+136(FP), R13
 
 loop70:
+	PREFETCHT1   8192(BX)
 	VMOVUPS      (BX), Z6
 	VBROADCASTSS (R8), Z7
 	VFMADD231PS  Z6, Z7, Z0
@@ -1622,6 +1673,8 @@ skip72:
 	MOVQ depth+136(FP), R14
 
 loop73:
+	PREFETCHT1   8192(BX)
+	PREFETCHT1   8192(BX)(R11*1)
 	VMOVUPS      (BX), Z12
 	VMOVUPS      (BX)(R11*1), Z13
 	VBROADCASTSS (R8), Z14
@@ -1724,6 +1777,9 @@ skip75:
 	MOVQ depth+136(FP), R14
 
 loop76:
+	PREFETCHT1   8192(BX)
+	PREFETCHT1   8192(BX)(R11*1)
+	PREFETCHT1   8192(BX)(R11*2)
 	VMOVUPS      (BX), Z18
 	VMOVUPS      (BX)(R11*1), Z19
 	VMOVUPS      (BX)(R11*2), Z20
@@ -1852,6 +1908,10 @@ skip78:
 	MOVQ depth+136(FP), R13
 
 loop79:
+	PREFETCHT1   8192(CX)
+	PREFETCHT1   8192(CX)(R9*1)
+	PREFETCHT1   8192(CX)(R9*2)
+	PREFETCHT1   8192(R10)
 	VMOVUPS      (CX), Z24
 	VMOVUPS      (CX)(R9*1), Z25
 	VMOVUPS      (CX)(R9*2), Z26
@@ -3593,7 +3653,7 @@ DATA words_7fffffff<>+56(SB)/8, $0x7fffffff7fffffff
 GLOBL words_7fffffff<>(SB), RODATA|NOPTR, $64
 
 // func quantizeAVX512(dst []int8, src []float32, factor float32) int32
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·quantizeAVX512(SB), NOSPLIT, $0-60
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         src_base+24(FP), CX
@@ -3603,6 +3663,7 @@ TEXT ·quantizeAVX512(SB), NOSPLIT, $0-60
 	XORQ         BX, BX
 
 sweep1:
+	PREFETCHT0 1024(AX)
 	VMULPS     (CX)(BX*4), Z0, Z2
 	VCVTPS2DQ  Z2, Z3
 	VCVTDQ2PS  Z3, Z4
@@ -3655,7 +3716,7 @@ sweep1:
 	RET
 
 // func scaleAVX512(dst []float32, x []float32, gain []float32, factor float32)
-// Requires: AVX, AVX512F
+// Requires: AVX, AVX512F, MMX+
 TEXT ·scaleAVX512(SB), NOSPLIT, $0-76
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         x_base+24(FP), CX
@@ -3665,12 +3726,13 @@ TEXT ·scaleAVX512(SB), NOSPLIT, $0-76
 	XORQ         SI, SI
 
 sweep1:
-	VMULPS  (CX)(SI*4), Z0, Z1
-	VMULPS  (DX)(SI*4), Z1, Z1
-	VMOVUPS Z1, (AX)(SI*4)
-	ADDQ    $0x00000010, SI
-	CMPQ    SI, BX
-	JL      sweep1
+	PREFETCHT0 2048(AX)(SI*4)
+	VMULPS     (CX)(SI*4), Z0, Z1
+	VMULPS     (DX)(SI*4), Z1, Z1
+	VMOVUPS    Z1, (AX)(SI*4)
+	ADDQ       $0x00000010, SI
+	CMPQ       SI, BX
+	JL         sweep1
 	VZEROUPPER
 	RET
 
@@ -4055,6 +4117,7 @@ skip5:
 	MOVQ depth+136(FP), R9
 
 loop6:
+	PREFETCHT1                                  8192(BX)
 	VMOVUPS                                     (BX), Z1
 	VBROADCASTSS                                (SI), Z2
 	LONG $0x486ef262; WORD $0xc152 // VDPBF16PS Z1, Z2, Z0
@@ -4092,6 +4155,8 @@ skip8:
 	MOVQ depth+136(FP), R10
 
 loop9:
+	PREFETCHT1                                  8192(BX)
+	PREFETCHT1                                  8192(BX)(DI*1)
 	VMOVUPS                                     (BX), Z2
 	VMOVUPS                                     (BX)(DI*1), Z3
 	VBROADCASTSS                                (SI), Z4
@@ -4134,6 +4199,9 @@ skip11:
 	MOVQ depth+136(FP), R10
 
 loop12:
+	PREFETCHT1                                  8192(BX)
+	PREFETCHT1                                  8192(BX)(DI*1)
+	PREFETCHT1                                  8192(BX)(DI*2)
 	VMOVUPS                                     (BX), Z3
 	VMOVUPS                                     (BX)(DI*1), Z4
 	VMOVUPS                                     (BX)(DI*2), Z5
@@ -4182,6 +4250,10 @@ skip14:
 	MOVQ depth+136(FP), R9
 
 loop15:
+	PREFETCHT1                                  8192(CX)
+	PREFETCHT1                                  8192(CX)(BX*1)
+	PREFETCHT1                                  8192(CX)(BX*2)
+	PREFETCHT1                                  8192(SI)
 	VMOVUPS                                     (CX), Z4
 	VMOVUPS                                     (CX)(BX*1), Z5
 	VMOVUPS                                     (CX)(BX*2), Z6
@@ -4249,6 +4321,7 @@ skip18:
 	MOVQ depth+136(FP), R11
 
 loop19:
+	PREFETCHT1                                  8192(BX)
 	VMOVUPS                                     (BX), Z2
 	VBROADCASTSS                                (DI), Z3
 	LONG $0x4866f262; WORD $0xc252 // VDPBF16PS Z2, Z3, Z0
@@ -4293,6 +4366,8 @@ skip21:
 	MOVQ depth+136(FP), R12
 
 loop22:
+	PREFETCHT1                                  8192(BX)
+	PREFETCHT1                                  8192(BX)(R9*1)
 	VMOVUPS                                     (BX), Z4
 	VMOVUPS                                     (BX)(R9*1), Z5
 	VBROADCASTSS                                (DI), Z6
@@ -4346,6 +4421,9 @@ skip24:
 	MOVQ depth+136(FP), R12
 
 loop25:
+	PREFETCHT1                                  8192(BX)
+	PREFETCHT1                                  8192(BX)(R9*1)
+	PREFETCHT1                                  8192(BX)(R9*2)
 	VMOVUPS                                     (BX), Z6
 	VMOVUPS                                     (BX)(R9*1), Z7
 	VMOVUPS                                     (BX)(R9*2), Z8
@@ -4409,6 +4487,10 @@ skip27:
 	MOVQ depth+136(FP), R11
 
 loop28:
+	PREFETCHT1                                  8192(CX)
+	PREFETCHT1                                  8192(CX)(DI*1)
+	PREFETCHT1                                  8192(CX)(DI*2)
+	PREFETCHT1                                  8192(R8)
 	VMOVUPS                                     (CX), Z8
 	VMOVUPS                                     (CX)(DI*1), Z9
 	VMOVUPS                                     (CX)(DI*2), Z10
@@ -4492,6 +4574,7 @@ skip31:
 	MOVQ depth+136(FP), R11
 
 loop32:
+	PREFETCHT1                                  8192(BX)
 	VMOVUPS                                     (BX), Z3
 	VBROADCASTSS                                (DI), Z4
 	LONG $0x485ef262; WORD $0xc352 // VDPBF16PS Z3, Z4, Z0
@@ -4543,6 +4626,8 @@ skip34:
 	MOVQ depth+136(FP), R12
 
 loop35:
+	PREFETCHT1                                  8192(BX)
+	PREFETCHT1                                  8192(BX)(R9*1)
 	VMOVUPS                                     (BX), Z6
 	VMOVUPS                                     (BX)(R9*1), Z7
 	VBROADCASTSS                                (DI), Z8
@@ -4607,6 +4692,9 @@ skip37:
 	MOVQ depth+136(FP), R12
 
 loop38:
+	PREFETCHT1                                  8192(BX)
+	PREFETCHT1                                  8192(BX)(R9*1)
+	PREFETCHT1                                  8192(BX)(R9*2)
 	VMOVUPS                                     (BX), Z9
 	VMOVUPS                                     (BX)(R9*1), Z10
 	VMOVUPS                                     (BX)(R9*2), Z11
@@ -4685,6 +4773,10 @@ skip40:
 	MOVQ depth+136(FP), R11
 
 loop41:
+	PREFETCHT1                                  8192(CX)
+	PREFETCHT1                                  8192(CX)(DI*1)
+	PREFETCHT1                                  8192(CX)(DI*2)
+	PREFETCHT1                                  8192(R8)
 	VMOVUPS                                     (CX), Z12
 	VMOVUPS                                     (CX)(DI*1), Z13
 	VMOVUPS                                     (CX)(DI*2), Z14
@@ -4788,6 +4880,7 @@ skip44:
 	MOVQ depth+136(FP), R13
 
 loop45:
+	PREFETCHT1                                  8192(BX)
 	VMOVUPS                                     (BX), Z4
 	VBROADCASTSS                                (R8), Z5
 	LONG $0x4856f262; WORD $0xc452 // VDPBF16PS Z4, Z5, Z0
@@ -4851,6 +4944,8 @@ skip47:
 	MOVQ depth+136(FP), R14
 
 loop48:
+	PREFETCHT1                                  8192(BX)
+	PREFETCHT1                                  8192(BX)(R11*1)
 	VMOVUPS                                     (BX), Z8
 	VMOVUPS                                     (BX)(R11*1), Z9
 	VBROADCASTSS                                (R8), Z10
@@ -4931,6 +5026,9 @@ skip50:
 	MOVQ depth+136(FP), R14
 
 loop51:
+	PREFETCHT1                                  8192(BX)
+	PREFETCHT1                                  8192(BX)(R11*1)
+	PREFETCHT1                                  8192(BX)(R11*2)
 	VMOVUPS                                     (BX), Z12
 	VMOVUPS                                     (BX)(R11*1), Z13
 	VMOVUPS                                     (BX)(R11*2), Z14
@@ -5029,6 +5127,10 @@ skip53:
 	MOVQ depth+136(FP), R13
 
 loop54:
+	PREFETCHT1                                  8192(CX)
+	PREFETCHT1                                  8192(CX)(R9*1)
+	PREFETCHT1                                  8192(CX)(R9*2)
+	PREFETCHT1                                  8192(R10)
 	VMOVUPS                                     (CX), Z16
 	VMOVUPS                                     (CX)(R9*1), Z17
 	VMOVUPS                                     (CX)(R9*2), Z18
@@ -5149,6 +5251,7 @@ skip57:
 	MOVQ depth+136(FP), R13
 
 loop58:
+	PREFETCHT1                                  8192(BX)
 	VMOVUPS                                     (BX), Z5
 	VBROADCASTSS                                (R8), Z6
 	LONG $0x484ef262; WORD $0xc552 // VDPBF16PS Z5, Z6, Z0
@@ -5219,6 +5322,8 @@ skip60:
 	MOVQ depth+136(FP), R14
 
 loop61:
+	PREFETCHT1                                  8192(BX)
+	PREFETCHT1                                  8192(BX)(R11*1)
 	VMOVUPS                                     (BX), Z10
 	VMOVUPS                                     (BX)(R11*1), Z11
 	VBROADCASTSS                                (R8), Z12
@@ -5310,6 +5415,9 @@ skip63:
 	MOVQ depth+136(FP), R14
 
 loop64:
+	PREFETCHT1                                  8192(BX)
+	PREFETCHT1                                  8192(BX)(R11*1)
+	PREFETCHT1                                  8192(BX)(R11*2)
 	VMOVUPS                                     (BX), Z15
 	VMOVUPS                                     (BX)(R11*1), Z16
 	VMOVUPS                                     (BX)(R11*2), Z17
@@ -5423,6 +5531,10 @@ skip66:
 	MOVQ depth+136(FP), R13
 
 loop67:
+	PREFETCHT1                                  8192(CX)
+	PREFETCHT1                                  8192(CX)(R9*1)
+	PREFETCHT1                                  8192(CX)(R9*2)
+	PREFETCHT1                                  8192(R10)
 	VMOVUPS                                     (CX), Z20
 	VMOVUPS                                     (CX)(R9*1), Z21
 	VMOVUPS                                     (CX)(R9*2), Z22
@@ -5557,6 +5669,7 @@ skip69:
 	MOVQ depth+136(FP), R13
 
 loop70:
+	PREFETCHT1                                  8192(BX)
 	VMOVUPS                                     (BX), Z6
 	VBROADCASTSS                                (R8), Z7
 	LONG $0x4846f262; WORD $0xc652 // VDPBF16PS Z6, Z7, Z0
@@ -5634,6 +5747,8 @@ skip72:
 	MOVQ depth+136(FP), R14
 
 loop73:
+	PREFETCHT1                                  8192(BX)
+	PREFETCHT1                                  8192(BX)(R11*1)
 	VMOVUPS                                     (BX), Z12
 	VMOVUPS                                     (BX)(R11*1), Z13
 	VBROADCASTSS                                (R8), Z14
@@ -5736,6 +5851,9 @@ skip75:
 	MOVQ depth+136(FP), R14
 
 loop76:
+	PREFETCHT1                                  8192(BX)
+	PREFETCHT1                                  8192(BX)(R11*1)
+	PREFETCHT1                                  8192(BX)(R11*2)
 	VMOVUPS                                     (BX), Z18
 	VMOVUPS                                     (BX)(R11*1), Z19
 	VMOVUPS                                     (BX)(R11*2), Z20
@@ -5864,6 +5982,10 @@ skip78:
 	MOVQ depth+136(FP), R13
 
 loop79:
+	PREFETCHT1                                  8192(CX)
+	PREFETCHT1                                  8192(CX)(R9*1)
+	PREFETCHT1                                  8192(CX)(R9*2)
+	PREFETCHT1                                  8192(R10)
 	VMOVUPS                                     (CX), Z24
 	VMOVUPS                                     (CX)(R9*1), Z25
 	VMOVUPS                                     (CX)(R9*2), Z26

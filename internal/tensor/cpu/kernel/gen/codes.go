@@ -209,6 +209,7 @@ func (s *isa) quantize() {
 	factor, total := s.broadcast(argument(Param("factor"))), s.vector()
 	VXORPS(total, total, total)
 	s.sweep(integer(Param("src").Len()), s.lanes, func(at func(reg.Register) Mem) {
+		PREFETCHT0(Mem{Base: dst, Disp: 4 * blockWidth})
 		scaled, v, rounded := s.vector(), s.vector(), s.vector()
 		VMULPS(at(src), factor, scaled)
 		VCVTPS2DQ(scaled, v)

@@ -36,6 +36,10 @@ func clone(r reg.Register) reg.Register {
 	return c
 }
 
+// lead is how far ahead a product prefetches its right side, in bytes. A decoding
+// step reads each cache of keys and values once, in order, from main memory.
+const lead = 8192
+
 // mulStrips keeps a tile of sums in registers for the whole depth.
 func (s *isa) mulStrips(op func(...Op), cBase, bBase reg.Register, rows, strips int) {
 	perStrip := stripWidth / s.lanes
@@ -59,6 +63,9 @@ func (s *isa) mulStrips(op func(...Op), cBase, bBase reg.Register, rows, strips 
 	b := newRows(bBase, stride(Param("b").Field("Strip")), strips)
 	aStep, bStep := stride(Param("a").Field("Col")), stride(Param("b").Field("Row"))
 	s.repeat(argument(Param("depth")), func() {
+		for strip := range strips {
+			PREFETCHT1(b.at(strip).Offset(lead))
+		}
 		right := s.vectors(width)
 		for j, v := range right {
 			VMOVUPS(b.at(j/perStrip).Offset(j%perStrip*s.bytes()), v)

@@ -28,6 +28,7 @@ func (s *isa) scale() {
 	factor := s.broadcast(argument(Param("factor")))
 	s.sweep(integer(Param("x").Len()), s.lanes, func(at func(reg.Register) Mem) {
 		v := s.vector()
+		PREFETCHT0(at(dst).Offset(2048))
 		VMULPS(at(x), factor, v)
 		VMULPS(at(gain), v, v)
 		VMOVUPS(v, at(dst))
