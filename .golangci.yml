@@ -26,6 +26,10 @@ linters:
     - wastedassign
   exclusions:
     presets: [std-error-handling]
+    rules:
+      # avo is meant to be dot-imported, so that a generator reads like assembly.
+      - source: '\. "github.com/mmcloughlin/avo/'
+        text: dot imports
 
 formatters:
   enable: [gofumpt, goimports]

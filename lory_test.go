@@ -104,7 +104,10 @@ func TestAskAllAnswersWithoutWaitingForMore(t *testing.T) {
 		}
 	}
 	var ids []string
-	for result := range m.AskAll(t.Context(), conversation) {
+	for result, err := range m.AskAll(t.Context(), conversation) {
+		if err != nil {
+			t.Error(err)
+		}
 		ids = append(ids, result.ID)
 		answered <- struct{}{}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"pgregory.net/rapid"
 
+	_ "github.com/lory-qa/lory/internal/seeded"
 	"github.com/lory-qa/lory/qa"
 )
 

@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/lory-qa/lory/internal/prompt"
+	_ "github.com/lory-qa/lory/internal/seeded"
 	"github.com/lory-qa/lory/qa"
 )
 

@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	_ "github.com/lory-qa/lory/internal/seeded"
 )
 
 var parsers = map[string]func([]byte) (map[string]tensor, error){

@@ -15,6 +15,7 @@ import (
 
 	"github.com/lory-qa/lory/internal/decode"
 	"github.com/lory-qa/lory/internal/nn"
+	_ "github.com/lory-qa/lory/internal/seeded"
 	"github.com/lory-qa/lory/internal/tensor"
 	"github.com/lory-qa/lory/internal/tensor/cpu"
 	"github.com/lory-qa/lory/internal/tensor/cpu/kernel"

@@ -64,7 +64,7 @@ func walk(v reflect.Value, path string, yield func(string, *Param) bool) bool {
 			}
 		}
 	case reflect.Struct:
-		if param, ok := v.Addr().Interface().(*Param); ok {
+		if param, ok := reflect.TypeAssert[*Param](v.Addr()); ok {
 			return yield(path, param)
 		}
 		for field, value := range v.Fields() {

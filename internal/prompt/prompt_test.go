@@ -8,6 +8,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 	"pgregory.net/rapid"
 
+	_ "github.com/lory-qa/lory/internal/seeded"
 	"github.com/lory-qa/lory/qa"
 )
 

@@ -9,6 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	_ "github.com/lory-qa/lory/internal/seeded"
 	"github.com/lory-qa/lory/internal/tokenizer"
 )
 

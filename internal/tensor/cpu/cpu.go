@@ -1,7 +1,7 @@
 // Package cpu is the [tensor.Device] that computes on the machine's processors.
 //
 // Tensors are float32. A weight may also be packed as 8-bit codes, and a product
-// with one rounds its other side likewise. Either way a row's result is the
+// with one rounds its other side too. Either way a row's result is the
 // same to the bit whatever rows surround it and however many threads there are.
 package cpu
 

@@ -10,6 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	_ "github.com/lory-qa/lory/internal/seeded"
 	"github.com/lory-qa/lory/internal/tensor"
 	"github.com/lory-qa/lory/internal/tensor/cpu"
 	"github.com/lory-qa/lory/internal/tensor/cpu/kernel"

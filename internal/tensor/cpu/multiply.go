@@ -34,10 +34,11 @@ func (w *worker) multiply(c, a, b kernel.View, s shape, add bool) {
 // strip is left undefined.
 func (w *worker) setColumns(dst kernel.Strips, first int, b kernel.View, depth, cols int) {
 	const width = kernel.StripWidth
-	for j, n := 0, 0; j < cols; j += n {
+	for j := 0; j < cols; {
 		lane := (first + j) % width
 		strip, from := dst.From((first + j) / width).Data[lane:], b.From(0, j)
-		n = min(width-lane, cols-j)
+		n := min(width-lane, cols-j)
+		j += n
 		switch {
 		case b.Row == 1 && n == width:
 			w.Transpose(strip, from.Data, from.Col, depth)

@@ -9,6 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	_ "github.com/lory-qa/lory/internal/seeded"
 	"github.com/lory-qa/lory/internal/tensor"
 	"github.com/lory-qa/lory/internal/tensor/cpu/kernel"
 )
@@ -103,9 +104,10 @@ func TestMulPairs(t *testing.T) {
 		a, b := kernel.Rows(t.floats(rows*depth, 1), depth), kernel.Rows(t.floats(depth*cols, 1), cols)
 		left, right := kernel.Rows(t.floats(rows*depth/2, 1), depth/2), kernel.Rows(t.floats(depth/2*cols, 1), cols)
 		t.PairColumns(left, a, rows, depth)
-		for first, n := 0, 0; first < depth; first += n {
-			n = 1 + t.random.IntN(depth-first)
+		for first := 0; first < depth; {
+			n := 1 + t.random.IntN(depth-first)
 			t.PairRows(right, first, b.From(first, 0), n, cols)
+			first += n
 		}
 
 		c := t.floats(rows*cols, 1)

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"math"
+	"strings"
 
 	. "github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/gotypes"
@@ -79,10 +80,7 @@ func (s *isa) broadcast(from Op) reg.VecVirtual {
 
 // table returns a vector in read-only memory that repeats the given words.
 func (s *isa) table(words ...uint32) Mem {
-	name := "words"
-	for _, w := range words {
-		name += fmt.Sprintf("_%x", w)
-	}
+	name := strings.NewReplacer("[", "words_", " ", "_", "]", "").Replace(fmt.Sprintf("%x", words))
 	if m, ok := s.constants[name]; ok {
 		return m
 	}
