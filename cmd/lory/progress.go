@@ -11,8 +11,11 @@ import (
 	"github.com/vbauerster/mpb/v8/decor"
 )
 
-// logInterval is the least time between two lines about one task in a log.
-const logInterval = 10 * time.Second
+// A log hears of a task once it has taken logDelay, and then every logInterval.
+const (
+	logDelay    = time.Second
+	logInterval = 10 * time.Second
+)
 
 // A meter shows the progress of tasks on standard error: as bars on a terminal,
 // and elsewhere as a line now and then. It costs nothing until first updated,
@@ -23,11 +26,11 @@ type meter struct {
 	mu     sync.Mutex
 	screen *mpb.Progress
 	bars   map[string]*mpb.Bar
-	logged map[string]time.Time
+	due    map[string]time.Time // when the log next hears of each task
 }
 
 func newMeter(unit func(int64) string) *meter {
-	return &meter{unit: unit, bars: map[string]*mpb.Bar{}, logged: map[string]time.Time{}}
+	return &meter{unit: unit, bars: map[string]*mpb.Bar{}, due: map[string]time.Time{}}
 }
 
 func inBytes(n int64) string { return fmt.Sprintf("% .1f", decor.SizeB1000(n)) }
@@ -40,8 +43,10 @@ func (m *meter) update(task string, done, total int64) {
 	defer m.mu.Unlock()
 	if isTerminal(os.Stderr) {
 		m.bar(task, done, total).SetCurrent(done)
-	} else if time.Since(m.logged[task]) >= logInterval {
-		m.logged[task] = time.Now()
+	} else if due, ok := m.due[task]; !ok {
+		m.due[task] = time.Now().Add(logDelay)
+	} else if time.Now().After(due) {
+		m.due[task] = time.Now().Add(logInterval)
 		notify("%s: %s", task, m.count(done, total))
 	}
 }
