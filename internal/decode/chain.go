@@ -53,7 +53,7 @@ func (c *chainSearch) absorb(t *tree, predictions []tensor.Prediction) bool {
 	for row, h := range c.growing {
 		h = c.choose(h, predictions[row], firstNode+row)
 		for i, guessed := range c.guess {
-			if c.finished(h) || h.history[len(h.history)-1] != guessed {
+			if c.finished(h) || h.last() != guessed {
 				t.truncate(firstNode + 1 + i)
 				break
 			}

@@ -169,6 +169,10 @@ type hypothesis struct {
 	parent   int32 // the node of the token before the last, which is not yet fed
 }
 
+func (h hypothesis) last() int32 {
+	return h.history[len(h.history)-1]
+}
+
 // extend returns h followed by s, given the node of h's last token.
 func (h hypothesis) extend(s successor, node int32) hypothesis {
 	return hypothesis{
@@ -185,11 +189,11 @@ func (r *rules) open(t *tree) hypothesis {
 
 // feed plans the last token of h, to find its n best successors.
 func (r *rules) feed(t *tree, h hypothesis, n int) (node int32) {
-	return t.add(h.parent, h.history[len(h.history)-1], r.query(h.history, n))
+	return t.add(h.parent, h.last(), r.query(h.history, n))
 }
 
 func (r *rules) ended(h hypothesis) bool {
-	return h.history[len(h.history)-1] == r.end
+	return h.last() == r.end
 }
 
 func (r *rules) finished(h hypothesis) bool {

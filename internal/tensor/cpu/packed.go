@@ -30,12 +30,12 @@ func (d *Device) Pack(dst []byte, weight []float32, rows, cols int) []byte {
 	dst = slices.Grow(dst[:0], PackedSize(rows, cols))[:PackedSize(rows, cols)]
 	width := kernel.CodeWidth(cols)
 	size := kernel.PanelBytes(width)
-	d.team.each(ceilDiv(rows, kernel.PanelWidth), func(w *worker, p int) {
-		panel := dst[p*size:][:size]
+	d.team.eachBlock(1, rows, 1, func(w *worker, outputs block) {
+		panel := dst[outputs.col/kernel.PanelWidth*size:][:size]
 		clear(panel)
 		codes := codesIn(w.tile.sized(codesSize(1, width)), 1, width)
-		for j := range min(kernel.PanelWidth, rows-p*kernel.PanelWidth) {
-			w.Encode(codes, 1, weight[(p*kernel.PanelWidth+j)*cols:][:cols], w.line.sized(width))
+		for j := range outputs.cols {
+			w.Encode(codes, 1, weight[(outputs.col+j)*cols:][:cols], w.line.sized(width))
 			kernel.SetColumn(panel, j, codes)
 		}
 	})
