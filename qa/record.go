@@ -34,6 +34,18 @@ type Record struct {
 	// Generation tunes the search for generated text.
 	Generation Generation `json:"generation,omitzero"`
 
+	// Top is how many answers a span reader gives; all but the first become
+	// alternatives. The default is 1.
+	Top int `json:"top,omitempty"`
+
+	// MustAnswer makes a reader give its best answer even if it would rather say
+	// that the context holds none.
+	MustAnswer bool `json:"must_answer,omitempty"`
+
+	// Classify, if set, makes the options labels for the context, and the question
+	// optional.
+	Classify *Classification `json:"classify,omitempty"`
+
 	// Expected holds the values that came with the request for wanted slots.
 	// The model never sees them.
 	Expected Values `json:"expected,omitzero"`
@@ -79,6 +91,10 @@ type Result struct {
 
 	// Scores has one entry for each option or candidate, in their order.
 	Scores []Score `json:"scores,omitempty"`
+
+	// Labels lists every label that applies, best first, in a multi-label
+	// classification.
+	Labels []string `json:"labels,omitempty"`
 
 	// Scoring names the rule that turned Scores' log-probabilities into
 	// probabilities.
