@@ -71,3 +71,8 @@ func (t *Tokenizer) looksLike(path string) bool {
 	last, err := readLastPiece(file)
 	return err == nil && last == t.vocab.pieces[t.vocab.modelSize-1]
 }
+
+// Files returns the names of all the files that [Load] may read.
+func Files() []string {
+	return []string{jsonFile, spieceFile, "tokenizer_config.json", "added_tokens.json"}
+}

@@ -43,6 +43,9 @@ func newT5(source t5Source) (*Tokenizer, error) {
 		preTokenizer: metaspace{},
 		model:        newUnigram(vocab, source.scores),
 		decoder:      metaspace{},
+		single:       frame{{id: firstText}, {id: 1}},
+		pair:         frame{{id: firstText}, {id: 1}, {id: secondText}, {id: 1}},
+		mask:         -1,
 	}
 	t.indexAdded()
 	return t, nil

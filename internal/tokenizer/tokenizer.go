@@ -60,6 +60,9 @@ type Tokenizer struct {
 	preTokenizer preTokenizer
 	model        model
 	decoder      decoder
+
+	single, pair frame
+	mask         int32 // or -1
 }
 
 // Encode tokenizes text as data: the spelling of a special token, such as
