@@ -1,0 +1,86 @@
+package metric
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+)
+
+// ExactMatch is 1 if the prediction equals one of the answers once both are
+// normalised as SQuAD's official scripts do, and otherwise 0.
+//
+// No answers mean that the question has none, as in SQuAD 2.0: only an empty
+// prediction matches.
+func ExactMatch(prediction string, answers []string) float64 {
+	return best(prediction, answers, func(predicted, gold []string) float64 {
+		if slices.Equal(predicted, gold) {
+			return 1
+		}
+		return 0
+	})
+}
+
+// F1 is the overlap in words, from 0 to 1, between the prediction and the answer
+// that it is closest to. It reads its arguments as [ExactMatch] does.
+func F1(prediction string, answers []string) float64 {
+	return best(prediction, answers, func(predicted, gold []string) float64 {
+		if len(predicted)+len(gold) == 0 {
+			return 1
+		}
+		return 2 * float64(shared(predicted, gold)) / float64(len(predicted)+len(gold))
+	})
+}
+
+// best returns the prediction's highest score against any answer. An answer with
+// no words, such as ".", counts only if all are so.
+func best(prediction string, answers []string, score func(predicted, gold []string) float64) float64 {
+	predicted := Words(prediction)
+	var scores []float64
+	for _, answer := range answers {
+		if gold := Words(answer); len(gold) > 0 {
+			scores = append(scores, score(predicted, gold))
+		}
+	}
+	if len(scores) == 0 {
+		return score(predicted, nil)
+	}
+	return slices.Max(scores)
+}
+
+// shared counts the words that two texts have in common, repeats included.
+func shared(a, b []string) int {
+	unused := make(map[string]int, len(a))
+	for _, word := range a {
+		unused[word]++
+	}
+	count := 0
+	for _, word := range b {
+		if unused[word] > 0 {
+			unused[word]--
+			count++
+		}
+	}
+	return count
+}
+
+// letterRun matches what lies between two of Python's word boundaries.
+var letterRun = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\pL\pN]+`) })
+
+// Words normalises text by SQuAD's rules: lower case, with ASCII punctuation
+// deleted and without "a", "an" and "the".
+func Words(text string) []string {
+	text = strings.Map(func(r rune) rune {
+		if r <= unicode.MaxASCII && (unicode.IsPunct(r) || unicode.IsSymbol(r)) {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, text)
+	return strings.Fields(letterRun().ReplaceAllStringFunc(text, func(run string) string {
+		if run == "a" || run == "an" || run == "the" {
+			return " "
+		}
+		return run
+	}))
+}
