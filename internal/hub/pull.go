@@ -5,22 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/lory-qa/lory/internal/checkpoint"
+	"github.com/lory-qa/lory/internal/tokenizer"
 )
 
-// What Lory needs of a model, beside its weights.
 const configFile = "config.json"
-
-var (
-	// vocabularyFiles are fetched if they exist, and one must. The best comes first.
-	vocabularyFiles = []string{"tokenizer.json", "spiece.model"}
-
-	// optionalFiles are fetched if they exist.
-	optionalFiles = []string{"tokenizer_config.json", "special_tokens_map.json", "added_tokens.json"}
-)
 
 // Progress is told how many of a file's bytes have arrived. Files come one after
 // another, and done starts above zero for one that is resumed.
@@ -67,9 +58,8 @@ func (c *Client) Update(ctx context.Context, name string, progress Progress) (di
 // complete reports whether a snapshot holds a configuration, a vocabulary and
 // all the weights.
 func complete(dir string) bool {
-	has := func(file string) bool { return fileSize(filepath.Join(dir, file)) >= 0 }
 	_, err := checkpoint.Locate(dir)
-	return err == nil && has(configFile) && slices.ContainsFunc(vocabularyFiles, has)
+	return err == nil && fileSize(filepath.Join(dir, configFile)) >= 0 && tokenizer.HasVocabulary(dir)
 }
 
 // A pull fetches one commit of a model.
@@ -90,10 +80,6 @@ func (p *pull) run(ctx context.Context) error {
 	}
 	p.commit = config.commit
 
-	// The optional files go first: a snapshot looks complete without them.
-	if _, err := p.fetchExisting(ctx, optionalFiles); err != nil {
-		return err
-	}
 	if err := p.store(ctx, config); err != nil {
 		return err
 	}
@@ -102,10 +88,8 @@ func (p *pull) run(ctx context.Context) error {
 			return err
 		}
 	}
-	if found, err := p.fetchExisting(ctx, vocabularyFiles); err != nil {
+	if err := p.fetchTokenizer(ctx); err != nil {
 		return err
-	} else if !found {
-		return fmt.Errorf("it has no tokenizer that Lory reads (%s)", strings.Join(vocabularyFiles, ", "))
 	}
 	if err := p.fetchWeights(ctx); err != nil {
 		return err
@@ -138,16 +122,17 @@ func (p *pull) fetchWeights(ctx context.Context) error {
 	return fmt.Errorf("it has no weights that Lory reads (%s)", strings.Join(checkpoint.Formats(), ", "))
 }
 
-// fetchExisting fetches those of the files that exist, and reports if any does.
-func (p *pull) fetchExisting(ctx context.Context, files []string) (found bool, err error) {
-	for _, file := range files {
-		if err := p.fetch(ctx, file); err == nil {
-			found = true
-		} else if !errors.Is(err, errNotFound) {
-			return false, err
+// fetchTokenizer fetches those of a tokenizer's files that the model has.
+func (p *pull) fetchTokenizer(ctx context.Context) error {
+	for _, file := range tokenizer.Files() {
+		if err := p.fetch(ctx, file); err != nil && !errors.Is(err, errNotFound) {
+			return err
 		}
 	}
-	return found, nil
+	if !tokenizer.HasVocabulary(p.repo.snapshot(p.commit)) {
+		return errors.New("it has no tokenizer that Lory reads, such as a tokenizer.json")
+	}
+	return nil
 }
 
 func (p *pull) fetch(ctx context.Context, name string) error {

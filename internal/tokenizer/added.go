@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"iter"
 	"slices"
+	"unicode"
 )
 
 // An addedToken is matched whole, before text is split into words.
@@ -13,6 +14,8 @@ type addedToken struct {
 	Special    bool   `json:"special"`
 	Normalized bool   `json:"normalized"`
 	SingleWord bool   `json:"single_word"`
+	StripLeft  bool   `json:"lstrip"` // whether it takes the white space before it
+	StripRight bool   `json:"rstrip"`
 }
 
 // plainText is the id that split gives to the text between added tokens.
@@ -22,9 +25,8 @@ const plainText = -1
 type addedSet [256][]addedPattern
 
 type addedPattern struct {
-	text    []byte
-	id      int32
-	special bool
+	text []byte
+	addedToken
 }
 
 // add makes text, which is not empty, stand for token.
@@ -33,7 +35,7 @@ func (s *addedSet) add(text []byte, token addedToken) {
 	at, _ := slices.BinarySearchFunc(patterns, len(text), func(p addedPattern, length int) int {
 		return length - len(p.text)
 	})
-	s[text[0]] = slices.Insert(patterns, at, addedPattern{text, token.ID, token.Special})
+	s[text[0]] = slices.Insert(patterns, at, addedPattern{text, token})
 }
 
 // split cuts text into added tokens, leftmost and longest first, and the plain
@@ -58,10 +60,22 @@ func (s *addedSet) split(text []byte, raw bool) iter.Seq[Token] {
 func (s *addedSet) find(text []byte, start int, raw bool) Token {
 	for i := start; i < len(text); i++ {
 		for _, p := range s[text[i]] {
-			if (raw || !p.special) && bytes.HasPrefix(text[i:], p.text) {
-				return Token{p.id, i, i + len(p.text)}
+			if (raw || !p.Special) && bytes.HasPrefix(text[i:], p.text) {
+				return p.tokenAt(text, start, i)
 			}
 		}
 	}
 	return Token{plainText, len(text), len(text)}
+}
+
+// tokenAt returns the token for a match at text[at:]. It starts no earlier than floor.
+func (p *addedPattern) tokenAt(text []byte, floor, at int) Token {
+	token := Token{p.ID, at, at + len(p.text)}
+	if p.StripLeft {
+		token.Start = floor + len(bytes.TrimRightFunc(text[floor:at], unicode.IsSpace))
+	}
+	if p.StripRight {
+		token.End = len(text) - len(bytes.TrimLeftFunc(text[token.End:], unicode.IsSpace))
+	}
+	return token
 }

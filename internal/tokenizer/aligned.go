@@ -39,7 +39,18 @@ func (a *aligned) slice(start, end int) aligned {
 	return aligned{a.bytes[start:end], a.spans[start:end]}
 }
 
+// absorb gives a dropped character to the one just before it, if that was kept.
+func (a *aligned) absorb(dropped span) {
+	for i := len(a.spans) - 1; i >= 0 && a.spans[i].end == dropped.start; i-- {
+		a.spans[i].end = dropped.end
+	}
+}
+
+// origin returns where the bytes from start to end came from.
+func (a *aligned) origin(start, end int) span { return span{a.spans[start].start, a.spans[end-1].end} }
+
 // locate turns a token that points into a into one that points into the original.
 func (a *aligned) locate(token Token) Token {
-	return Token{token.ID, a.spans[token.Start].start, a.spans[token.End-1].end}
+	origin := a.origin(token.Start, token.End)
+	return Token{token.ID, origin.start, origin.end}
 }

@@ -48,3 +48,23 @@ func (t *Tokenizer) Frame(first, second []int32) Framed {
 // Mask returns the id of the token that a masked language model fills in, if
 // the vocabulary has one.
 func (t *Tokenizer) Mask() (int32, bool) { return t.mask, t.mask >= 0 }
+
+func t5Frames(_, sep int32) (single, pair frame) {
+	return frame{{firstText, 0}, {sep, 0}},
+		frame{{firstText, 0}, {sep, 0}, {secondText, 0}, {sep, 0}}
+}
+
+func bertFrames(cls, sep int32) (single, pair frame) {
+	return frame{{cls, 0}, {firstText, 0}, {sep, 0}},
+		frame{{cls, 0}, {firstText, 0}, {sep, 0}, {secondText, 1}, {sep, 1}}
+}
+
+func robertaFrames(cls, sep int32) (single, pair frame) {
+	return frame{{cls, 0}, {firstText, 0}, {sep, 0}},
+		frame{{cls, 0}, {firstText, 0}, {sep, 0}, {sep, 0}, {secondText, 0}, {sep, 0}}
+}
+
+func xlnetFrames(cls, sep int32) (single, pair frame) {
+	return frame{{firstText, 0}, {sep, 0}, {cls, 2}},
+		frame{{firstText, 0}, {sep, 0}, {secondText, 1}, {sep, 1}, {cls, 2}}
+}

@@ -3,6 +3,7 @@ package tokenizer_test
 import (
 	"bytes"
 	"encoding/json"
+	"maps"
 	"os"
 	"path/filepath"
 	"testing"
@@ -15,17 +16,20 @@ const (
 	tinySize   = 390
 	spieceFile = "spiece.model"
 	jsonFile   = "tokenizer.json"
+	modelFile  = "config.json"
 	configFile = "tokenizer_config.json"
 )
 
 // files maps file names to their contents.
 type files map[string]string
 
-// folder writes the files to a new folder.
+// folder writes the files to a new folder, which is a T5's unless they say otherwise.
 func (f files) folder(tb testing.TB) string {
 	tb.Helper()
 	dir := tb.TempDir()
-	for name, content := range f {
+	all := files{modelFile: `{"model_type":"t5"}`}
+	maps.Copy(all, f)
+	for name, content := range all {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
 			tb.Fatal(err)
 		}

@@ -57,6 +57,15 @@ func (x *pieceIndex) mayStartPiece(h prefixHash) bool {
 // find returns the id of text, whose hash is h, or -1 if it is not a piece.
 func (x *pieceIndex) find(h prefixHash, text []byte) int32 { return x.slots[x.slot(h, text)] - 1 }
 
+// lookup is find for a text that has not been hashed.
+func (x *pieceIndex) lookup(text []byte) int32 {
+	var h prefixHash
+	for _, b := range text {
+		h = h.next(b)
+	}
+	return x.find(h, text)
+}
+
 // slot returns the slot that holds text, or else the free one where it belongs.
 func (x *pieceIndex) slot(h prefixHash, text []byte) int {
 	i := h.below(len(x.slots))

@@ -2,39 +2,28 @@ package tokenizer
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"slices"
+	"strconv"
 )
 
 var errByteFallback = errors.New("byte_fallback is not supported")
-
-// tokenizerJSON is the part of tokenizer.json that bears on single texts.
-type tokenizerJSON struct {
-	AddedTokens  []addedToken `json:"added_tokens"`
-	Normalizer   *component   `json:"normalizer"`
-	PreTokenizer *component   `json:"pre_tokenizer"`
-	Decoder      *component   `json:"decoder"`
-	Model        struct {
-		Type         string          `json:"type"`  // older files have none
-		Vocab        json.RawMessage `json:"vocab"` // its shape depends on Type
-		ByteFallback bool            `json:"byte_fallback"`
-	} `json:"model"`
-}
 
 // A component describes one stage of the pipeline, or a sequence of them.
 type component struct {
 	Type          string       `json:"type"`
 	Normalizers   []*component `json:"normalizers"`
 	PreTokenizers []*component `json:"pretokenizers"`
+	Processors    []*component `json:"processors"`
 	Decoders      []*component `json:"decoders"`
 
-	Charsmap []byte `json:"precompiled_charsmap"`
-	Pattern  struct {
-		Regex string `json:"Regex"`
-	} `json:"pattern"`
+	Charsmap []byte                         `json:"precompiled_charsmap"`
+	Pattern  struct{ Regex, String string } `json:"pattern"`
 }
 
 // steps lists the stages in c, with sequences flattened.
@@ -46,70 +35,156 @@ func (c *component) steps() []*component {
 		return []*component{c}
 	}
 	var steps []*component
-	for _, child := range slices.Concat(c.Normalizers, c.PreTokenizers, c.Decoders) {
+	for _, child := range slices.Concat(c.Normalizers, c.PreTokenizers, c.Processors, c.Decoders) {
 		steps = append(steps, child.steps()...)
 	}
 	return steps
 }
 
-// allow refuses any stage of c that is not of one of the given types.
-func (c *component) allow(role string, types ...string) error {
-	for _, step := range c.steps() {
-		if !slices.Contains(types, step.Type) {
-			return fmt.Errorf("%s %q is not supported", role, step.Type)
+// name is the type of c, and its pattern if it has one.
+func (c *component) name() string {
+	if pattern := cmp.Or(c.Pattern.Regex, c.Pattern.String); pattern != "" {
+		return fmt.Sprintf("%s %q", c.Type, pattern)
+	}
+	return c.Type
+}
+
+// parseTokenizerJSON reads a whole tokenizer.json.
+func (f *family) parseTokenizerJSON(data []byte) (*source, error) {
+	s, in := &source{}, newScanner(data)
+	for range in.items('{', '}') {
+		switch key := in.key(); key {
+		case "added_tokens":
+			in.decode(&s.added)
+		case "normalizer", "pre_tokenizer", "decoder":
+			s.scanStages(in, key, f.stages)
+		case "post_processor":
+			s.scanStages(in, key, []string{"TemplateProcessing", "BertProcessing", "RobertaProcessing", "ByteLevel"})
+		case "model":
+			s.scanModel(in, f.model)
+		default:
+			in.decode(new(json.RawMessage))
 		}
+	}
+	return s, in.finish()
+}
+
+// scanStages refuses the components that the family's stages do not stand in for.
+func (s *source) scanStages(in *scanner, role string, allowed []string) {
+	var c *component
+	in.decode(&c)
+	for _, step := range c.steps() {
+		if !slices.Contains(allowed, step.name()) {
+			in.fail(fmt.Errorf("%s %s is not supported for this tokenizer class", role, step.name()))
+		}
+		if step.Charsmap != nil {
+			s.charsmap = step.Charsmap
+		}
+	}
+}
+
+// scanModel reads a model of the wanted type. Older files do not give theirs.
+func (s *source) scanModel(in *scanner, want string) {
+	for range in.items('{', '}') {
+		switch key := in.key(); {
+		case key == "vocab" && want == unigramModel:
+			s.scanScores(in)
+		case key == "vocab":
+			s.pieces = scanIDs(in)
+		case key == "merges" && want == bpeModel:
+			s.scanMerges(in)
+		default:
+			var value any
+			in.decode(&value)
+			if err := checkModelSetting(want, key, value); err != nil {
+				in.fail(err)
+			}
+		}
+	}
+	if want == bpeModel && s.merges == nil {
+		in.fail(errors.New("model.merges is missing"))
+	}
+}
+
+func checkModelSetting(model, key string, value any) error {
+	switch {
+	case key == "type" && value != model:
+		return fmt.Errorf("model %q is not supported for this tokenizer class, which uses %s", value, model)
+	case key == "merges":
+		return fmt.Errorf("model %q is not supported for this tokenizer class, which uses %s", bpeModel, model)
+	case key == "byte_fallback" && value == true:
+		return errByteFallback
+	case key == "continuing_subword_prefix" && model == wordPieceModel && value == continuation:
+		return nil
+	case (key == "continuing_subword_prefix" || key == "end_of_word_suffix") && value != nil && value != "":
+		return fmt.Errorf("model.%s %q is not supported", key, value)
 	}
 	return nil
 }
 
-// parseTokenizerJSON reads a whole tokenizer.json.
-func parseTokenizerJSON(data []byte) (t5Source, error) {
-	var file tokenizerJSON
-	if err := json.Unmarshal(data, &file); err != nil {
-		return t5Source{}, err
-	}
-	if err := file.checkT5(); err != nil {
-		return t5Source{}, err
-	}
-	source := t5Source{added: file.AddedTokens}
-	for _, step := range file.Normalizer.steps() {
-		switch {
-		case step.Type == "Precompiled":
-			source.charsmap = step.Charsmap
-		case step.Type == "Replace" && step.Pattern.Regex != " {2,}":
-			return t5Source{}, errors.New(`normalizer "Replace" is supported only for runs of spaces`)
+// scanScores reads a list of pieces with their scores.
+func (s *source) scanScores(in *scanner) {
+	for id := range in.items('[', ']') {
+		in.expect('[')
+		piece := in.string()
+		in.accept(',')
+		score, err := strconv.ParseFloat(in.number(), 64)
+		if piece == "" || err != nil {
+			in.fail(fmt.Errorf("model.vocab[%d] is not a piece and its score", id))
 		}
+		in.expect(']')
+		s.pieces, s.scores = append(s.pieces, piece), append(s.scores, score)
 	}
-	var entries [][2]any
-	if err := json.Unmarshal(file.Model.Vocab, &entries); err != nil {
-		return t5Source{}, fmt.Errorf("model.vocab is not a Unigram vocabulary: %w", err)
-	}
-	for id, entry := range entries {
-		piece, _ := entry[0].(string)
-		score, ok := entry[1].(float64)
-		if piece == "" || !ok {
-			return t5Source{}, fmt.Errorf("model.vocab[%d] is not a piece and its score", id)
-		}
-		source.pieces = append(source.pieces, piece)
-		source.scores = append(source.scores, score)
-	}
-	return source, nil
 }
 
-// checkT5 refuses components that T5's pipeline does not stand in for. Strip and
-// Replace only tidy spaces, which splitting at white space does anyway.
-func (f *tokenizerJSON) checkT5() error {
-	switch {
-	case f.Model.Type != "" && f.Model.Type != "Unigram":
-		return fmt.Errorf("model %q is not supported", f.Model.Type)
-	case f.Model.ByteFallback:
-		return errByteFallback
+// scanIDs reads an object that maps pieces to ids. An id that it skips, as one
+// made from a vocab.txt with a repeated line does, gets an empty piece.
+func scanIDs(in *scanner) []string {
+	const typicalEntryBytes = 14
+	pieces := make([]string, 0, (len(in.text)-in.pos)/typicalEntryBytes)
+	for range in.items('{', '}') {
+		piece := in.key()
+		id, err := strconv.Atoi(in.number())
+		if err != nil || id < 0 || id > len(in.text) || id < len(pieces) && pieces[id] != "" {
+			in.fail(fmt.Errorf("the id of piece %q is invalid or taken", piece))
+			break
+		}
+		for len(pieces) <= id {
+			pieces = append(pieces, "")
+		}
+		pieces[id] = piece
 	}
-	return errors.Join(
-		f.Normalizer.allow("normalizer", "Precompiled", "Strip", "Replace"),
-		f.PreTokenizer.allow("pre_tokenizer", "WhitespaceSplit", "Metaspace"),
-		f.Decoder.allow("decoder", "Metaspace"),
-	)
+	return pieces
+}
+
+// scanMerges reads a list of pairs, each a list or, in older files, a string.
+func (s *source) scanMerges(in *scanner) {
+	s.merges = make([]merge, 0, len(s.pieces))
+	for range in.items('[', ']') {
+		if !in.accept('[') {
+			s.merges = append(s.merges, parseMerge(in.string()))
+			continue
+		}
+		left := in.string()
+		in.expect(',')
+		s.merges = append(s.merges, merge{left, in.string()})
+		in.expect(']')
+	}
+}
+
+// skimTokenizerJSON reads only the ends of a Unigram tokenizer.json: its added
+// tokens and the last piece of its vocabulary.
+func skimTokenizerJSON(path string) (added []addedToken, last string, err error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, "", err
+	}
+	defer file.Close()
+	if added, err = readAddedTokens(file); err != nil {
+		return nil, "", err
+	}
+	last, err = readLastPiece(file)
+	return added, last, err
 }
 
 // readAddedTokens reads a tokenizer.json only as far as its added tokens, which

@@ -96,19 +96,19 @@ func TestLoadNamesWhatItRefuses(t *testing.T) {
 	for want, folder := range map[string]files{
 		"has neither tokenizer.json nor spiece.model": {},
 
-		`tokenizer.json: model "BPE"`:       json(`"Unigram"`, `"BPE"`),
-		`normalizer "NFKD"`:                 json(`"Precompiled"`, `"NFKD"`),
-		`normalizer "Replace"`:              json(`"Precompiled"`, `"Replace"`),
-		`pre_tokenizer "Digits"`:            json(`"WhitespaceSplit"`, `"Digits"`),
-		`decoder "CTC"`:                     json(`"decoder":{"type":"Metaspace"`, `"decoder":{"type":"CTC"`),
-		"tokenizer.json: byte_fallback":     json(`"byte_fallback":false`, `"byte_fallback":true`),
-		`"<pad>": single_word`:              json(`"single_word":false`, `"single_word":true`),
-		`"<pad>": id 999`:                   json(`"id":0`, `"id":999`),
-		"added token 0 is empty":            json(`"content":"<pad>"`, `"content":""`),
-		"model.vocab[0]":                    json(`["<pad>",0.0]`, `["<pad>"]`),
-		`starts with ["<s>" "</s>" "<unk>"`: json(`["<pad>",`, `["<s>",`),
-		"charsmap is damaged":               json(`"precompiled_charsmap":"`, `"precompiled_charsmap":"////`),
-		"tokenizer.json: unexpected end":    {spieceFile: spiece, jsonFile: `{"added_tokens":[`},
+		`tokenizer.json: model "BPE"`:   json(`"Unigram"`, `"BPE"`),
+		`normalizer NFKD`:               json(`"Precompiled"`, `"NFKD"`),
+		`normalizer Replace`:            json(`"Precompiled"`, `"Replace"`),
+		`pre_tokenizer Digits`:          json(`"WhitespaceSplit"`, `"Digits"`),
+		`decoder CTC`:                   json(`"decoder":{"type":"Metaspace"`, `"decoder":{"type":"CTC"`),
+		"tokenizer.json: byte_fallback": json(`"byte_fallback":false`, `"byte_fallback":true`),
+		`"<pad>": single_word`:          json(`"single_word":false`, `"single_word":true`),
+		`"<pad>": id 999`:               json(`"id":0`, `"id":999`),
+		"added token 0 is empty":        json(`"content":"<pad>"`, `"content":""`),
+		"model.vocab[0]":                json(`["<pad>",0.0]`, `["<pad>"]`),
+		`starts with ["</s>" "<unk>"]`:  {jsonFile: `{"model":{"vocab":[["</s>",0],["<unk>",0]]}}`},
+		"charsmap is damaged":           json(`"precompiled_charsmap":"`, `"precompiled_charsmap":"////`),
+		"tokenizer.json: the value at":  {spieceFile: spiece, jsonFile: `{"added_tokens":[`},
 
 		"spiece.model: the file is cut short": {spieceFile: ""},
 		"spiece.model: the field at byte":     {spieceFile: spiece[:len(spiece)-1]},
@@ -116,7 +116,7 @@ func TestLoadNamesWhatItRefuses(t *testing.T) {
 		"spiece.model: byte_fallback":         {spieceFile: spiece + "\x12\x03\x98\x02\x01"},
 		"spiece.model: piece 290":             {spieceFile: spiece + "\x0a\x00"},
 
-		`tokenizer_class "AlbertTokenizer"`: {configFile: `{"tokenizer_class":"AlbertTokenizer"}`},
+		`tokenizer_class "LlamaTokenizer"`:  {configFile: `{"tokenizer_class":"LlamaTokenizer"}`},
 		"extra_ids is -1":                   {configFile: `{"extra_ids":-1}`},
 		"tokenizer_config.json: unexpected": {configFile: "{"},
 	} {
@@ -129,7 +129,7 @@ func TestLoadNamesWhatItRefuses(t *testing.T) {
 func TestDamagedFiles(t *testing.T) {
 	texts := references(t)
 	for _, name := range []string{spieceFile, jsonFile} {
-		dir, whole := t.TempDir(), read(t, tinyDir, name)
+		dir, whole := files{}.folder(t), read(t, tinyDir, name)
 		position := rapid.IntRange(0, len(whole)-1)
 		loadAs := func(t *rapid.T, data []byte) (*tokenizer.Tokenizer, error) {
 			if err := os.WriteFile(filepath.Join(dir, name), data, 0o600); err != nil {

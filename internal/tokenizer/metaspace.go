@@ -18,7 +18,6 @@ type metaspace struct{}
 // with a mark. A mark that was not in the text takes the first character's span.
 func (metaspace) words(text aligned) iter.Seq[aligned] {
 	return func(yield func(aligned) bool) {
-		const typicalWordBytes = 32
 		word := newAligned(typicalWordBytes)
 		for start := 0; start < len(text.bytes); {
 			first, size := utf8.DecodeRune(text.bytes[start:])

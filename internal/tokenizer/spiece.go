@@ -29,10 +29,10 @@ const (
 var modelTypeNames = map[uint64]string{2: "BPE", 3: "word", 4: "char"}
 
 // parseSpiece reads a SentencePiece model.
-func parseSpiece(data []byte) (t5Source, error) {
+func parseSpiece(data []byte) (*source, error) {
 	const typicalPieceBytes = 16
 	capacity := len(data) / typicalPieceBytes
-	source := t5Source{pieces: make([]string, 0, capacity), scores: make([]float64, 0, capacity)}
+	s := &source{pieces: make([]string, 0, capacity), scores: make([]float64, 0, capacity)}
 	text := string(data) // pieces are slices of this one copy
 	complete := false
 	root := message{data: data, end: len(data)}
@@ -40,24 +40,24 @@ func parseSpiece(data []byte) (t5Source, error) {
 		var err error
 		switch root.number {
 		case fieldPieces:
-			err = source.readPiece(root.child(), text)
+			err = s.readPiece(root.child(), text)
 		case fieldTrainerSpec:
 			err = checkTrainerSpec(root.child())
 		case fieldNormalizerSpec:
-			source.charsmap, err = readCharsmap(root.child())
+			s.charsmap, err = readCharsmap(root.child())
 			complete = true // it follows the pieces, so a file cut between fields lacks it
 		}
 		if err != nil {
-			return t5Source{}, err
+			return nil, err
 		}
 	}
-	if root.err == nil && !complete {
-		return t5Source{}, errors.New("the file is cut short: it has no normalizer_spec")
+	if root.err == nil && (!complete || len(s.pieces) == 0) {
+		return nil, errors.New("the file is cut short: it lacks pieces or a normalizer_spec")
 	}
-	return source, root.err
+	return s, root.err
 }
 
-func (s *t5Source) readPiece(m message, text string) error {
+func (s *source) readPiece(m message, text string) error {
 	piece, score := "", float32(0)
 	for m.next() {
 		switch m.number {

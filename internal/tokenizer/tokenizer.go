@@ -3,19 +3,22 @@
 //
 // Encoding is a pipeline: added tokens are cut out, the rest is normalised and
 // split into words, and a model segments each word. A family of tokenizers is
-// a choice of those stages; the one implemented is T5's.
+// a choice of those stages: WordPiece for BERT and DistilBERT, byte-level BPE for
+// RoBERTa and BART, and Unigram for T5, ALBERT, XLM-RoBERTa and XLNet.
 //
 // Every byte carries its origin through the stages, so each token knows its
 // span in the caller's text. Spans are those of Transformers, except where
-// these misplace text: ours include an accent that normalisation merged into
-// its letter, and do not shift when the first character is deleted.
+// these misplace text: ours include an accent that normalisation dropped or
+// merged into its letter and both halves of a doubled quote, and do not shift
+// when the first character is deleted.
 package tokenizer
 
 import "iter"
 
 // A Token is a vocabulary id and the bytes text[Start:End] that it stands for.
 // Neighbours overlap when they share a character, as a lone word-start mark
-// does with the letter after it.
+// does with the letter after it. A byte-level token leaves out its spaces, so
+// one that has nothing else is empty.
 type Token struct {
 	ID         int32
 	Start, End int
@@ -30,6 +33,9 @@ func IDs(tokens []Token) []int32 {
 	return ids
 }
 
+// typicalWordBytes sizes buffers that grow for longer words.
+const typicalWordBytes = 32
+
 // The stages of the pipeline.
 type (
 	normalizer interface {
@@ -37,7 +43,7 @@ type (
 		normalize(text string) aligned
 	}
 	preTokenizer interface {
-		// words splits text. Each word is valid until the next is yielded.
+		// words splits text, which is not empty. Each word is valid until the next is yielded.
 		words(text aligned) iter.Seq[aligned]
 	}
 	model interface {
@@ -60,6 +66,7 @@ type Tokenizer struct {
 	preTokenizer preTokenizer
 	model        model
 	decoder      decoder
+	trimSpaces   bool // from spans
 
 	single, pair frame
 	mask         int32 // or -1
@@ -67,7 +74,8 @@ type Tokenizer struct {
 
 // Encode tokenizes text as data: the spelling of a special token, such as
 // "</s>", is ordinary characters. Characters outside the vocabulary and invalid
-// UTF-8 become [Tokenizer.Unknown]. No end token is appended.
+// UTF-8 become [Tokenizer.Unknown], unless the vocabulary is of bytes. The tokens
+// that frame a text are left to [Tokenizer.Frame].
 func (t *Tokenizer) Encode(text string) []Token { return t.encode(text, false) }
 
 // EncodeRaw is like [Tokenizer.Encode], but recognises special tokens in text.
@@ -84,6 +92,9 @@ func (t *Tokenizer) encode(text string, raw bool) []Token {
 		normalized := t.normalizer.normalize(text[part.Start:part.End])
 		normalized.shift(part.Start)
 		tokens = t.appendNormalized(tokens, normalized, raw)
+	}
+	if t.trimSpaces {
+		trimSpans(tokens, text)
 	}
 	return tokens
 }
@@ -136,6 +147,7 @@ func (t *Tokenizer) Size() int { return len(t.vocab.pieces) }
 // indexAdded prepares the vocabulary's added tokens for matching.
 func (t *Tokenizer) indexAdded() {
 	for _, token := range t.vocab.added {
+		token.Special = t.vocab.special[token.ID]
 		if !token.Normalized {
 			t.addedVerbatim.add([]byte(token.Content), token)
 		} else if text := t.normalizer.normalize(token.Content).bytes; len(text) > 0 {

@@ -9,7 +9,6 @@ import (
 // sum (Kudo, "Subword Regularization", 2018).
 type unigram struct {
 	vocab        *vocabulary
-	index        pieceIndex
 	scores       []float64 // log-probabilities, by id
 	unknownScore float64
 }
@@ -18,7 +17,6 @@ func newUnigram(vocab *vocabulary, scores []float64) *unigram {
 	const unknownPenalty = 10 // as in SentencePiece
 	return &unigram{
 		vocab:        vocab,
-		index:        newPieceIndex(vocab.pieces[:vocab.modelSize]),
 		scores:       scores,
 		unknownScore: slices.Min(scores) - unknownPenalty,
 	}
@@ -40,7 +38,7 @@ func (p *path) offer(score float64, id int32, size int) {
 
 // segment is the Viterbi algorithm.
 func (u *unigram) segment(tokens []Token, word []byte, raw bool) []Token {
-	var short [32]path // keeps most words off the heap
+	var short [typicalWordBytes]path // keeps most words off the heap
 	best := slices.Grow(short[:0], len(word)+1)[:len(word)+1]
 	for start := 0; start < len(word); {
 		start += u.advance(best[start:], word[start:], raw)
@@ -66,14 +64,14 @@ func (u *unigram) advance(best []path, text []byte, raw bool) int {
 	charKnown := false
 	var h prefixHash
 	for i, b := range text {
-		if h = h.next(b); !u.index.mayStartPiece(h) {
+		if h = h.next(b); !u.vocab.index.mayStartPiece(h) {
 			break
 		}
 		size := i + 1
 		if size < charSize {
 			continue
 		}
-		if id := u.index.find(h, text[:size]); id >= 0 && (raw || !u.vocab.special[id]) {
+		if id := u.vocab.index.find(h, text[:size]); u.vocab.usable(id, raw) {
 			best[size].offer(best[0].score+u.scores[id], id, size)
 			charKnown = charKnown || size == charSize
 		}
