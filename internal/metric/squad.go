@@ -9,10 +9,9 @@ import (
 )
 
 // ExactMatch is 1 if the prediction equals one of the answers once both are
-// normalised as SQuAD's official scripts do, and otherwise 0.
+// normalised as the script of SQuAD 2.0 does, and otherwise 0.
 //
-// No answers mean that the question has none, as in SQuAD 2.0: only an empty
-// prediction matches.
+// No answers mean that the question has none: only an empty prediction matches.
 func ExactMatch(prediction string, answers []string) float64 {
 	return best(prediction, answers, func(predicted, gold []string) float64 {
 		if slices.Equal(predicted, gold) {
@@ -33,13 +32,26 @@ func F1(prediction string, answers []string) float64 {
 	})
 }
 
+// Version1 returns [ExactMatch] and [F1] by the script of SQuAD 1.1. It differs
+// only on a prediction with no words, which matches any answer that has none
+// either, but overlaps with nothing.
+func Version1(prediction string, answers []string) (exactMatch, f1 float64) {
+	if len(words(prediction)) > 0 {
+		return ExactMatch(prediction, answers), F1(prediction, answers)
+	}
+	if slices.ContainsFunc(answers, func(answer string) bool { return len(words(answer)) == 0 }) {
+		return 1, 0
+	}
+	return 0, 0
+}
+
 // best returns the prediction's highest score against any answer. An answer with
 // no words, such as ".", counts only if all are so.
 func best(prediction string, answers []string, score func(predicted, gold []string) float64) float64 {
-	predicted := Words(prediction)
+	predicted := words(prediction)
 	var scores []float64
 	for _, answer := range answers {
-		if gold := Words(answer); len(gold) > 0 {
+		if gold := words(answer); len(gold) > 0 {
 			scores = append(scores, score(predicted, gold))
 		}
 	}
@@ -65,12 +77,12 @@ func shared(a, b []string) int {
 	return count
 }
 
-// letterRun matches what lies between two of Python's word boundaries.
+// letterRun matches a word: what lies between two of Python's word boundaries.
 var letterRun = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\pL\pN]+`) })
 
-// Words normalises text by SQuAD's rules: lower case, with ASCII punctuation
+// words normalises text by SQuAD's rules: lower case, with ASCII punctuation
 // deleted and without "a", "an" and "the".
-func Words(text string) []string {
+func words(text string) []string {
 	text = strings.Map(func(r rune) rune {
 		if r <= unicode.MaxASCII && (unicode.IsPunct(r) || unicode.IsSymbol(r)) {
 			return -1
