@@ -49,6 +49,7 @@ var ErrClosed = decode.ErrClosed
 // Model answers records. It is safe for concurrent use, and concurrent requests
 // share batches. A record's result is the same alone as in any batch.
 type Model struct {
+	name   string
 	loaded *load.Model
 	close  func() error
 }
@@ -64,13 +65,14 @@ func Open(ctx context.Context, name string, opts *Options) (*Model, error) {
 	if opts.Threads < 0 {
 		return nil, fmt.Errorf("threads is %d: use 0 for all processors, or a positive number", opts.Threads)
 	}
-	loaded, err := load.Open(ctx, cmp.Or(name, DefaultModel), load.Options{
+	name = cmp.Or(name, DefaultModel)
+	loaded, err := load.Open(ctx, name, load.Options{
 		Exact: opts.Precision == Exact, Threads: opts.Threads, Progress: opts.Progress,
 	})
 	if err != nil {
 		return nil, err
 	}
-	return &Model{loaded: loaded, close: sync.OnceValue(loaded.Close)}, nil
+	return &Model{name: name, loaded: loaded, close: sync.OnceValue(loaded.Close)}, nil
 }
 
 // ID identifies the model's files and precision on this machine. Within a version
@@ -102,7 +104,7 @@ func (m *Model) Stream(ctx context.Context, record qa.Record, onText func(slot q
 // answer completes a request, given the outcome of preparing its record.
 func (m *Model) answer(ctx context.Context, record qa.Record, err error, onText func(qa.Slot, string)) (qa.Record, error) {
 	if err == nil {
-		record, err = m.loaded.Generator.Answer(ctx, record, onText)
+		record, err = m.loaded.Answerer.Answer(ctx, record, onText)
 	}
 	if err != nil {
 		record.Error = err.Error()

@@ -1,8 +1,6 @@
 package decode
 
 import (
-	"errors"
-	"math"
 	"slices"
 
 	"github.com/lory-qa/lory/internal/nn"
@@ -22,18 +20,15 @@ const (
 // maxGuessed is how many guessed tokens a pass takes on top of maxRows.
 const maxGuessed = 192
 
-var errNotFinite = errors.New("the model's output is not a number; its weights may be damaged")
-
 func (s *Scheduler) run() {
 	var open []*job
 	for {
 		if len(open) == 0 {
-			select {
-			case j := <-s.waiting:
-				open = append(open, j)
-			case <-s.stopped:
+			j, ok := s.next()
+			if !ok {
 				return
 			}
+			open = append(open, j)
 		}
 		open = slices.DeleteFunc(s.admit(open), s.abandon)
 		if len(open) > 0 {
@@ -56,13 +51,12 @@ func (s *Scheduler) admit(open []*job) []*job {
 		count(j)
 	}
 	for newInput < maxNewInput && rows < maxRows && heldInput < maxHeldInput && heldOutput < maxHeldOutput {
-		select {
-		case j := <-s.waiting:
-			open = append(open, j)
-			count(j)
-		default:
-			return open
+		j, ok := s.poll()
+		if !ok {
+			break
 		}
+		open = append(open, j)
+		count(j)
 	}
 	return open
 }
@@ -103,7 +97,7 @@ func (s *Scheduler) advance(open []*job) []*job {
 		own := predictions[:len(j.tree.tokens)]
 		predictions = predictions[len(own):]
 		switch {
-		case slices.ContainsFunc(own, notFinite):
+		case slices.ContainsFunc(own, func(p tensor.Prediction) bool { return notFinite(p.LogSum) }):
 			j.finish(errNotFinite)
 		case j.search.absorb(&j.tree, own):
 			j.finish(nil)
@@ -112,8 +106,4 @@ func (s *Scheduler) advance(open []*job) []*job {
 		}
 		return true
 	})
-}
-
-func notFinite(p tensor.Prediction) bool {
-	return math.IsNaN(float64(p.LogSum)) || math.IsInf(float64(p.LogSum), 0)
 }

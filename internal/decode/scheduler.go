@@ -4,13 +4,12 @@
 // A [Scheduler] owns the model's device and advances all open requests
 // together, one pass at a time. Requests join and leave between passes, so a
 // single call, a batch and a server's traffic all take the same path. What a
-// request returns never depends on its company.
+// request returns never depends on its company. A [Batcher] does the same for
+// an encoder.
 package decode
 
 import (
 	"context"
-	"errors"
-	"sync"
 
 	"github.com/lory-qa/lory/internal/nn"
 	"github.com/lory-qa/lory/internal/tensor"
@@ -27,38 +26,20 @@ type Markers struct {
 	Start, End int32
 }
 
-// ErrClosed is returned for requests that a closed scheduler did not finish.
-var ErrClosed = errors.New("the model is closed")
-
 // Scheduler runs requests on one model. It is safe for concurrent use.
 type Scheduler struct {
+	queue[*job]
+
 	model   Model
 	device  tensor.Device
 	markers Markers
-
-	// waiting is unbuffered: the callers blocked on it are the queue.
-	waiting chan *job
-	stop    context.CancelFunc
-	stopped <-chan struct{}
-	running sync.WaitGroup
 }
 
 // New starts a scheduler, which has the device to itself until Close.
 func New(model Model, device tensor.Device, markers Markers) *Scheduler {
-	ctx, stop := context.WithCancel(context.Background())
-	s := &Scheduler{
-		model: model, device: device, markers: markers,
-		waiting: make(chan *job), stop: stop, stopped: ctx.Done(),
-	}
-	s.running.Go(s.run)
+	s := &Scheduler{model: model, device: device, markers: markers}
+	s.start(s.run)
 	return s
-}
-
-// Close fails the open requests and waits until the device is idle.
-func (s *Scheduler) Close() error {
-	s.stop()
-	s.running.Wait()
-	return nil
 }
 
 // Generate searches for outputs and returns them best first. The request's
@@ -93,12 +74,8 @@ func (s *Scheduler) Score(ctx context.Context, input []int32, candidates [][]int
 }
 
 func (s *Scheduler) await(j *job, onTokens func([]int32)) ([]Sequence, error) {
-	select {
-	case s.waiting <- j:
-	case <-j.ctx.Done():
-		return nil, j.ctx.Err()
-	case <-s.stopped:
-		return nil, ErrClosed
+	if err := s.submit(j.ctx, j); err != nil {
+		return nil, err
 	}
 	for {
 		select {

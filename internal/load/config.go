@@ -8,27 +8,34 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/lory-qa/lory/internal/decode"
+	"github.com/lory-qa/lory/internal/model"
+	"github.com/lory-qa/lory/internal/model/bart"
+	"github.com/lory-qa/lory/internal/model/bert"
 	"github.com/lory-qa/lory/internal/model/t5"
+	"github.com/lory-qa/lory/internal/model/xlnet"
+	"github.com/lory-qa/lory/internal/nn"
 	"github.com/lory-qa/lory/internal/prompt"
 )
 
 // config is what a folder's config.json says.
 type config struct {
-	t5.Config
+	model.Shape
+	build func() nn.Model
+
+	// fine is set where 8-bit activations fail the accuracy gate, or cannot be put
+	// through it.
+	fine bool
+
+	head // of an encoder
+
+	// Of a text-to-text model.
 	dialect prompt.Dialect
+	markers decode.Markers
 }
 
-// needsFineInputs reports whether 8-bit activations are too coarse for the model.
-// Flan-T5 passes the accuracy gate with them from base size up; its small size and
-// T5 1.0 do not.
-func (c config) needsFineInputs() bool {
-	return c.original() || c.Width < 768
-}
-
-// original reports whether the model is a T5 1.0.
-func (c config) original() bool {
-	return c.FeedForward == "relu"
-}
+// coarseWidth is the least width at which 8-bit activations pass the accuracy gate.
+const coarseWidth = 768
 
 func readConfig(dir string) (config, error) {
 	data, err := os.ReadFile(filepath.Join(dir, "config.json"))
@@ -41,28 +48,76 @@ func readConfig(dir string) (config, error) {
 	if err != nil {
 		return config{}, fmt.Errorf("config.json: %w", err)
 	}
+	c.fine = c.fine || c.Width < coarseWidth
 	return c, nil
 }
 
-func parseConfig(dir string, data []byte) (c config, err error) {
+func parseConfig(dir string, data []byte) (config, error) {
 	about := struct {
-		Type    string `json:"model_type"`
+		Type string `json:"model_type"`
+	}{"t5"}
+	if err := json.Unmarshal(data, &about); err != nil {
+		return config{}, err
+	}
+	switch about.Type {
+	case "t5":
+		return parseT5(dir, data)
+	case bert.BERT, bert.RoBERTa, bert.XLMRoBERTa, bert.DistilBERT, bert.ALBERT:
+		return parseBERT(about.Type, data)
+	case "xlnet":
+		return parseXLNet(data)
+	case "bart":
+		return parseBART(data)
+	}
+	return config{}, fmt.Errorf("model_type is %q, and Lory runs t5, bert, roberta, xlm-roberta, distilbert, albert, xlnet and bart", about.Type)
+}
+
+func parseT5(dir string, data []byte) (config, error) {
+	var about struct {
 		SavedAs string `json:"_name_or_path"`
 		Dialect string `json:"lory_dialect"`
-	}{Type: "t5"}
+	}
 	if err := json.Unmarshal(data, &about); err != nil {
-		return c, err
+		return config{}, err
 	}
-	if about.Type != "t5" {
-		return c, fmt.Errorf("model_type is %q, and Lory runs only t5 models, such as Flan-T5, MACAW and UnifiedQA", about.Type)
+	c, err := t5.ParseConfig(data)
+	if err != nil {
+		return config{}, err
 	}
-	if c.Config, err = t5.ParseConfig(data); err != nil {
-		return c, err
-	}
+	original := c.FeedForward == "relu" // T5 1.0
+	dialect := prompt.Detect(dir, about.SavedAs, original)
 	if about.Dialect != "" {
-		c.dialect, err = prompt.ByName(about.Dialect)
-		return c, err
+		dialect, err = prompt.ByName(about.Dialect)
 	}
-	c.dialect = prompt.Detect(dir, about.SavedAs, c.original())
-	return c, nil
+	return config{
+		Shape: c.Shape(), build: func() nn.Model { return t5.New(c) }, fine: original,
+		dialect: dialect, markers: decode.Markers{Start: c.Start, End: c.End},
+	}, err
+}
+
+func parseBERT(modelType string, data []byte) (config, error) {
+	c, err := bert.ParseConfig(modelType, data)
+	if err != nil {
+		return config{}, err
+	}
+	h, err := parseHead(data, "ForQuestionAnswering", "ForMultipleChoice", "ForSequenceClassification", "ForMaskedLM", "ForPreTraining")
+	return config{Shape: c.Shape(), head: h, build: func() nn.Model { return bert.New(c, h.Task) }}, err
+}
+
+func parseXLNet(data []byte) (config, error) {
+	c, err := xlnet.ParseConfig(data)
+	if err != nil {
+		return config{}, err
+	}
+	h, err := parseHead(data, "ForQuestionAnsweringSimple", "ForMultipleChoice", "ForSequenceClassification")
+	return config{Shape: c.Shape(), head: h, build: func() nn.Model { return xlnet.New(c, h.Task) }, fine: true}, err
+}
+
+func parseBART(data []byte) (config, error) {
+	c, err := bart.ParseConfig(data)
+	if err != nil {
+		return config{}, err
+	}
+	h, err := parseHead(data, "ForSequenceClassification")
+	return config{Shape: c.Shape(), head: h, build: func() nn.Model { return bart.New(c, h.Outputs) }}, err
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/lory-qa/lory/internal/checkpoint"
 	"github.com/lory-qa/lory/internal/hub"
+	"github.com/lory-qa/lory/internal/tokenizer"
 )
 
 // locate returns the absolute path of the model's folder, downloading it if need be.
@@ -63,10 +64,19 @@ type identity struct {
 func identify(dir string) (identity, error) {
 	weights, err := checkpoint.Locate(dir)
 	var rest []string
-	for _, name := range []string{"config.json", "tokenizer.json", "spiece.model", "tokenizer_config.json", "added_tokens.json"} {
+	for _, name := range append(tokenizer.Files(), "config.json") {
 		rest = append(rest, filepath.Join(dir, name))
 	}
 	return identity{dir, fingerprint(weights), fingerprint(rest)}, err
+}
+
+// revision returns the hub's commit for a folder in its cache, and otherwise
+// stands for the files as they are on this machine.
+func (id identity) revision() string {
+	if filepath.Base(filepath.Dir(id.dir)) == "snapshots" {
+		return filepath.Base(id.dir)
+	}
+	return "local-" + digest(id)
 }
 
 // fingerprint identifies those of the files that exist by name, size and time of change.

@@ -235,7 +235,7 @@ func TestDialectFollowsTheFolderHoweverItIsSpelt(t *testing.T) {
 	check(os.Rename(f.dir, dir))
 	t.Chdir(dir)
 	record := qa.Record{Values: qa.Values{Answer: "owls"}, Want: []qa.Slot{qa.Question}}
-	if _, err := open(t, ".", load.Options{}).Generator.Answer(t.Context(), record, nil); err != nil {
+	if _, err := open(t, ".", load.Options{}).Answerer.Answer(t.Context(), record, nil); err != nil {
 		t.Errorf("a MACAW model should write questions: %v", err)
 	}
 }

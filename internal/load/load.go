@@ -16,14 +16,14 @@ import (
 	"github.com/lory-qa/lory/internal/checkpoint"
 	"github.com/lory-qa/lory/internal/decode"
 	"github.com/lory-qa/lory/internal/hub"
-	"github.com/lory-qa/lory/internal/model/t5"
+	"github.com/lory-qa/lory/internal/nn"
+	"github.com/lory-qa/lory/internal/prompt"
+	"github.com/lory-qa/lory/internal/tensor"
 	"github.com/lory-qa/lory/internal/tensor/cpu"
 	"github.com/lory-qa/lory/internal/tensor/cpu/kernel"
 	"github.com/lory-qa/lory/internal/tokenizer"
+	"github.com/lory-qa/lory/qa"
 )
-
-// window is the input length that T5 was trained on.
-const window = 512
 
 // Options say how to load a model.
 type Options struct {
@@ -32,14 +32,28 @@ type Options struct {
 	Progress hub.Progress // optional; told of downloads and of packing
 }
 
+// Answerer fills the wanted slots of a prepared record: see [answer.Generator.Answer].
+type Answerer interface {
+	Answer(ctx context.Context, rec qa.Record, stream func(qa.Slot, string)) (qa.Record, error)
+}
+
 // Model is a loaded model.
 type Model struct {
 	// ID changes whenever the files or settings that decide results do.
-	ID string
+	ID       string
+	Revision string
 
 	Tokenizer *tokenizer.Tokenizer
+	Answerer  Answerer
+
+	// Of a text-to-text model.
 	Scheduler *decode.Scheduler
-	Generator *answer.Generator
+	Dialect   prompt.Dialect
+
+	// Of an encoder.
+	Batcher *decode.Batcher
+	Head    nn.Head
+	Labels  []string
 
 	resources []io.Closer // in the order acquired
 }
@@ -72,7 +86,7 @@ func (m *Model) open(ctx context.Context, dir string, opts Options) error {
 	if err != nil {
 		return err
 	}
-	m.ID = digest(files, opts.Exact, kernels.Name)
+	m.ID, m.Revision = digest(files, opts.Exact, kernels.Name), files.revision()
 
 	processors := runtime.GOMAXPROCS(0)
 	device := cpu.New(kernels, min(cmp.Or(opts.Threads, processors), processors))
@@ -83,7 +97,7 @@ func (m *Model) open(ctx context.Context, dir string, opts Options) error {
 	var tokenizerErr error
 	var loading sync.WaitGroup
 	loading.Go(func() { m.Tokenizer, tokenizerErr = tokenizer.Load(dir) })
-	model := t5.New(config.Config)
+	model := config.build()
 	err = m.loadWeights(ctx, model, config, device, files, opts)
 	loading.Wait()
 	if err := cmp.Or(err, tokenizerErr); err != nil {
@@ -92,16 +106,35 @@ func (m *Model) open(ctx context.Context, dir string, opts Options) error {
 	if size := m.Tokenizer.Size(); size > config.Vocabulary {
 		return fmt.Errorf("the tokenizer has %d tokens, but the model only %d", size, config.Vocabulary)
 	}
-
-	m.Scheduler = decode.New(model, device, decode.Markers{Start: config.Start, End: config.End})
-	m.resources = append(m.resources, m.Scheduler)
-	m.Generator = answer.NewGenerator(answer.Config{
-		Decoder: m.Scheduler, Tokenizer: m.Tokenizer, Dialect: config.dialect, End: config.End, Window: window,
-	})
+	if encoder, ok := model.(nn.Encoder); ok {
+		return m.startEncoder(encoder, config, device)
+	}
+	m.startGenerator(model.(decode.Model), config, device)
 	return nil
 }
 
-func (m *Model) loadWeights(ctx context.Context, model *t5.Model, config config, device *cpu.Device, files identity, opts Options) error {
+func (m *Model) startGenerator(model decode.Model, config config, device tensor.Device) {
+	m.Scheduler, m.Dialect = decode.New(model, device, config.markers), config.dialect
+	m.resources = append(m.resources, m.Scheduler)
+	m.Answerer = answer.NewGenerator(answer.Config{
+		Decoder: m.Scheduler, Tokenizer: m.Tokenizer, Dialect: m.Dialect, End: config.markers.End, Window: config.Window,
+	})
+}
+
+func (m *Model) startEncoder(model nn.Encoder, config config, device tensor.Device) error {
+	segments := m.Tokenizer.Frame([]int32{0}, []int32{0}).Segments
+	if config.Segments > 0 && slices.ContainsFunc(segments, func(id int32) bool { return int(id) >= config.Segments }) {
+		return fmt.Errorf("the tokenizer marks more segments than the model's type_vocab_size of %d", config.Segments)
+	}
+	m.Batcher, m.Head, m.Labels = decode.NewBatcher(model, config.Head, device), config.Head, config.labels
+	m.resources = append(m.resources, m.Batcher)
+	//ENC	m.Answerer = answer.NewEncoder(answer.EncoderConfig{
+	//ENC		Runner: m.Batcher, Tokenizer: m.Tokenizer, Head: m.Head, Window: config.Window, Labels: m.Labels, MultiLabel: config.multiLabel,
+	//ENC	})
+	return nil
+}
+
+func (m *Model) loadWeights(ctx context.Context, model nn.Model, config config, device *cpu.Device, files identity, opts Options) error {
 	source, err := checkpoint.Open(files.dir)
 	if err != nil {
 		return err
@@ -115,7 +148,7 @@ func (m *Model) loadWeights(ctx context.Context, model *t5.Model, config config,
 	if !opts.Exact {
 		p := newPack(files, weights, device)
 		m.resources = append(m.resources, p)
-		if err := p.load(ctx, config.needsFineInputs(), opts.Progress); err != nil {
+		if err := p.load(ctx, config.fine, opts.Progress); err != nil {
 			return err
 		}
 	}

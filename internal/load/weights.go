@@ -3,6 +3,7 @@ package load
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/lory-qa/lory/internal/checkpoint"
@@ -17,24 +18,21 @@ type weight struct {
 	read func() ([]float32, error)
 }
 
-// architecture is a struct of layers: see [nn.Params].
-type architecture interface {
-	// Ignores reports whether a checkpoint may hold a tensor that has no use.
-	Ignores(name string) bool
-}
+// formerNames are those that checkpoints converted from TensorFlow use.
+var formerNames = strings.NewReplacer("LayerNorm.weight", "LayerNorm.gamma", "LayerNorm.bias", "LayerNorm.beta")
 
 // match pairs a model's parameters with a checkpoint's tensors. Either side
 // having one left over is an error: the result would be some other model.
-func match(model architecture, source *checkpoint.Checkpoint) ([]weight, error) {
+func match(model nn.Model, source *checkpoint.Checkpoint) ([]weight, error) {
 	var weights []weight
 	known := make(map[string]bool)
 	for name, param := range nn.Params(model) {
-		names := append([]string{name}, param.Aliases...)
+		names := append([]string{name, formerNames.Replace(name)}, param.Aliases...)
 		found := names[max(slices.IndexFunc(names, source.Has), 0)]
 		if err := source.Check(found, param.Shape...); err != nil {
 			return nil, err
 		}
-		w := weight{param, found, func() ([]float32, error) { return source.Read(found, param.Shape...) }}
+		w := weight{param, found, func() ([]float32, error) { return read(source, found, param) }}
 		if tied := slices.IndexFunc(weights, func(other weight) bool { return other.name == found }); tied >= 0 {
 			w.read = sync.OnceValues(w.read) // converting from another type makes a copy
 			weights[tied].read = w.read
@@ -50,6 +48,22 @@ func match(model architecture, source *checkpoint.Checkpoint) ([]weight, error) 
 		}
 	}
 	return weights, nil
+}
+
+// read returns a parameter's matrix, row by row.
+func read(source *checkpoint.Checkpoint, name string, param *nn.Param) ([]float32, error) {
+	stored, err := source.Read(name, param.Shape...)
+	if err != nil || param.Layout != nn.ByColumns {
+		return stored, err
+	}
+	rows, cols := param.Dims()
+	values := make([]float32, len(stored))
+	for j := range cols {
+		for i, value := range stored[j*rows:][:rows] {
+			values[i*cols+j] = value
+		}
+	}
+	return values, nil
 }
 
 // upload gives a float32 value to each weight that has none yet. Weights read

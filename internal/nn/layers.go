@@ -4,12 +4,28 @@ import "github.com/lory-qa/lory/internal/tensor"
 
 // Linear multiplies by a matrix, however the device stores it.
 type Linear struct {
-	Weight Param `weight:"weight"`
+	Weight Param  `weight:"weight"`
+	Bias   *Param `weight:"bias"` // optional
 }
 
 // NewLinear returns a layer from width in to width out.
 func NewLinear(in, out int) *Linear {
 	return &Linear{Weight: Param{Shape: []int{out, in}, Use: Product}}
+}
+
+// NewAffine is [NewLinear] with a bias.
+func NewAffine(in, out int) *Linear {
+	l := NewLinear(in, out)
+	l.Bias = Vector(out)
+	return l
+}
+
+// NewReadout is [NewAffine] for a head's last layer, which has too few outputs
+// to be worth rounding.
+func NewReadout(in, out int) *Linear {
+	l := NewAffine(in, out)
+	l.Weight.Use = Any
+	return l
 }
 
 // Forward maps [tokens, in] to [tokens, out].
@@ -19,6 +35,7 @@ func (l *Linear) Forward(p *tensor.Pass, x *tensor.Tensor) *tensor.Tensor {
 
 // ForwardTo is Forward followed by an ending, in one operation.
 func (l *Linear) ForwardTo(p *tensor.Pass, x *tensor.Tensor, end tensor.Ending) *tensor.Tensor {
+	end.Bias = l.Bias.value()
 	return p.Linear(x, l.Weight.Value, end)
 }
 
@@ -37,18 +54,27 @@ func (e *Embedding) Forward(p *tensor.Pass, ids []int32) *tensor.Tensor {
 	return p.Embed(e.Weight.Value, ids)
 }
 
-// RMSNorm is layer normalisation with no centring and no bias.
-type RMSNorm struct {
-	Gain Param `weight:"weight"`
-	Norm tensor.Norm
+// Norm is a [tensor.Norm] with its weights.
+type Norm struct {
+	Gain *Param `weight:"weight"`
+	Bias *Param `weight:"bias"` // optional
+
+	Epsilon, Scale float32
 }
 
-// NewRMSNorm returns a norm for rows of the given width.
-func NewRMSNorm(width int, epsilon float32) *RMSNorm {
-	return &RMSNorm{Gain: Param{Shape: []int{width}}, Norm: tensor.Norm{Epsilon: epsilon, Scale: 1}}
+// NewRMSNorm returns a norm with no centring and no bias.
+func NewRMSNorm(width int, epsilon float32) *Norm {
+	return &Norm{Gain: Vector(width), Epsilon: epsilon, Scale: 1}
+}
+
+// NewLayerNorm returns a norm with both.
+func NewLayerNorm(width int, epsilon float32) *Norm {
+	n := NewRMSNorm(width, epsilon)
+	n.Bias = Vector(width)
+	return n
 }
 
 // Forward normalises each row of x.
-func (n *RMSNorm) Forward(p *tensor.Pass, x *tensor.Tensor) *tensor.Tensor {
-	return p.RMSNorm(x, n.Gain.Value, n.Norm)
+func (n *Norm) Forward(p *tensor.Pass, x *tensor.Tensor) *tensor.Tensor {
+	return p.Normalize(x, tensor.Norm{Gain: n.Gain.Value, Bias: n.Bias.value(), Epsilon: n.Epsilon, Scale: n.Scale})
 }

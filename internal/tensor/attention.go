@@ -3,8 +3,12 @@ package tensor
 // Attention describes one use of multi-head attention over a batch.
 type Attention struct {
 	Heads     int
-	Sequences []Sequence    // in the order of their rows
-	Bias      *RelativeBias // optional; for self-attention only
+	Sequences []Sequence // in the order of their rows
+	Scaled    bool       // divides the scores by the square root of a head's width
+
+	// These are optional, and for self-attention only.
+	Bias  *RelativeBias
+	Terms []RelativeTerm
 }
 
 // Sequence is one sequence's share of an [Attention].
@@ -24,6 +28,15 @@ type Sequence struct {
 	// depth. Plain text is a chain; beams, and options that share a prefix,
 	// branch.
 	Parents []int32
+}
+
+// Chain returns the Parents of plain text.
+func Chain(tokens int) []int32 {
+	parents := make([]int32, tokens)
+	for i := range parents {
+		parents[i] = int32(i - 1)
+	}
+	return parents
 }
 
 // Cache is a device's storage for the keys and values of one sequence in one
@@ -48,8 +61,19 @@ func (b *RelativeBias) Bucket(offset int) int {
 	return int(b.Buckets[n+max(-n, min(offset, n))])
 }
 
-// Attend returns softmax(q·kᵀ + bias)·v for each head and sequence. Scores are
-// not scaled. The heads lie side by side in each row.
+// RelativeTerm adds a second product to each attention score. Its key stands for
+// how the two tokens are related, such as by their distance, and not for either.
+type RelativeTerm struct {
+	Queries *Tensor // shaped like q
+	Keys    *Tensor // [relations, width]
+
+	// Relations gives a row of Keys for each sequence, each of its queries, and
+	// each of its keys, in that order.
+	Relations []int32
+}
+
+// Attend returns softmax(q·kᵀ + bias + terms)·v for each head and sequence. The
+// heads lie side by side in each row.
 func (p *Pass) Attend(q, k, v *Tensor, a Attention) *Tensor {
 	var queries, keys int
 	for _, s := range a.Sequences {
@@ -65,10 +89,13 @@ func (p *Pass) Attend(q, k, v *Tensor, a Attention) *Tensor {
 
 	y := p.alloc(q.Rows, q.Cols)
 	p.device.Attend(y, q, k, v, a)
-	var table *Tensor
+	inputs := []*Tensor{q, k, v}
 	if a.Bias != nil {
-		table = a.Bias.Table
+		inputs = append(inputs, a.Bias.Table)
 	}
-	p.record(y, func() { p.device.AttendGrad(y, q, k, v, a) }, q, k, v, table)
+	for _, term := range a.Terms {
+		inputs = append(inputs, term.Queries, term.Keys)
+	}
+	p.record(y, func() { p.device.AttendGrad(y, q, k, v, a) }, inputs...)
 	return y
 }

@@ -34,8 +34,8 @@ type Device interface {
 	End(y, x *Tensor, end Ending)
 	EndGrad(y, x *Tensor, end Ending)
 
-	RMSNorm(y, x, gain *Tensor, norm Norm)
-	RMSNormGrad(y, x, gain *Tensor, norm Norm)
+	Normalize(y, x *Tensor, norm Norm)
+	NormalizeGrad(y, x *Tensor, norm Norm)
 
 	Attend(y, q, k, v *Tensor, a Attention)
 	AttendGrad(y, q, k, v *Tensor, a Attention)

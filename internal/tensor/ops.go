@@ -8,6 +8,11 @@ func (p *Pass) Embed(table *Tensor, ids []int32) *Tensor {
 	return y
 }
 
+// Add returns x + y.
+func (p *Pass) Add(x, y *Tensor) *Tensor {
+	return p.End(x, Ending{Plus: y})
+}
+
 // Activation is an elementwise function.
 type Activation int
 
@@ -16,20 +21,24 @@ const (
 	Identity Activation = iota
 	ReLU
 	GELUTanh // GELU by its tanh approximation
+	GELU
+	Tanh
 )
 
 // Ending is the elementwise work that follows a matrix product, which a device
 // can do while the product is still in its cache:
 //
-//	y = Activation(x) * Times + Plus
+//	y = Activation(x + Bias) * Times + Plus
 //
-// Times and Plus are optional, and have the shape of x.
+// The tensors are optional. Bias is one row, and the others have the shape of x.
 type Ending struct {
+	Bias        *Tensor
 	Activation  Activation
 	Times, Plus *Tensor
 }
 
 func (e Ending) mustFit(y *Tensor) {
+	e.Bias.mustBe("an ending's bias", 1, y.Cols)
 	e.Times.mustBe("an ending's factor", y.Rows, y.Cols)
 	e.Plus.mustBe("an ending's addend", y.Rows, y.Cols)
 }
@@ -39,7 +48,7 @@ func (p *Pass) End(x *Tensor, end Ending) *Tensor {
 	end.mustFit(x)
 	y := p.alloc(x.Rows, x.Cols)
 	p.device.End(y, x, end)
-	p.record(y, func() { p.device.EndGrad(y, x, end) }, x, end.Times, end.Plus)
+	p.record(y, func() { p.device.EndGrad(y, x, end) }, x, end.Bias, end.Times, end.Plus)
 	return y
 }
 
@@ -58,18 +67,25 @@ func (p *Pass) Linear(x, w *Tensor, end Ending) *Tensor {
 	return y
 }
 
-// Norm holds the constants of a normalisation.
+// Norm describes a normalisation. Its tensors are one row each.
 type Norm struct {
+	Gain *Tensor
+
+	// Bias, if set, makes it layer normalisation: a row loses its mean first, and
+	// gains the bias last.
+	Bias *Tensor
+
 	Epsilon float32 // added to the mean square
-	Scale   float32 // multiplies the result
+	Scale   float32 // multiplies the gain
 }
 
-// RMSNorm divides each row of x by its root mean square and multiplies it by
-// gain, which is [1, width].
-func (p *Pass) RMSNorm(x, gain *Tensor, norm Norm) *Tensor {
-	gain.mustBe("a norm's gain", 1, x.Cols)
+// Normalize divides each row of x by its root mean square, and multiplies it by
+// a gain.
+func (p *Pass) Normalize(x *Tensor, norm Norm) *Tensor {
+	norm.Gain.mustBe("a norm's gain", 1, x.Cols)
+	norm.Bias.mustBe("a norm's bias", 1, x.Cols)
 	y := p.alloc(x.Rows, x.Cols)
-	p.device.RMSNorm(y, x, gain, norm)
-	p.record(y, func() { p.device.RMSNormGrad(y, x, gain, norm) }, x, gain)
+	p.device.Normalize(y, x, norm)
+	p.record(y, func() { p.device.NormalizeGrad(y, x, norm) }, x, norm.Gain, norm.Bias)
 	return y
 }

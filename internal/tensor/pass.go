@@ -28,6 +28,11 @@ func NewRecordingPass(d Device) *Pass {
 	return &Pass{device: d, recording: true}
 }
 
+// Upload returns a tensor of row-major values, for use within the pass.
+func (p *Pass) Upload(values []float32, rows, cols int) *Tensor {
+	return p.device.Upload(values, rows, cols)
+}
+
 // Mark is a point in a pass, for [Pass.Sweep].
 type Mark int
 

@@ -29,17 +29,26 @@ func (p *Pass) Predict(logits *Tensor, queries []Query) []Prediction {
 	return p.device.Predict(logits, queries)
 }
 
-// CrossEntropy returns weight times the summed negative log-probability of one
-// target for each row of logits, and makes it a loss for [Pass.Backward]. For a
-// mean, weight is one over the targets in all the passes that accumulate.
-func (p *Pass) CrossEntropy(logits *Tensor, targets []int32, weight float64) float64 {
+// LogProbs returns the log-probability of one target for each row of logits.
+func (p *Pass) LogProbs(logits *Tensor, targets []int32) []float32 {
 	queries := make([]Query, len(targets))
 	for i := range targets {
 		queries[i].Tokens = targets[i : i+1]
 	}
+	logProbs := make([]float32, len(targets))
+	for i, row := range p.Predict(logits, queries) {
+		logProbs[i] = row.Tokens[0].Value - row.LogSum
+	}
+	return logProbs
+}
+
+// CrossEntropy returns weight times the summed negative log-probability of one
+// target for each row of logits, and makes it a loss for [Pass.Backward]. For a
+// mean, weight is one over the targets in all the passes that accumulate.
+func (p *Pass) CrossEntropy(logits *Tensor, targets []int32, weight float64) float64 {
 	var sum float64
-	for _, row := range p.Predict(logits, queries) {
-		sum += float64(row.LogSum - row.Tokens[0].Value)
+	for _, logProb := range p.LogProbs(logits, targets) {
+		sum -= float64(logProb)
 	}
 	p.record(nil, func() { p.device.CrossEntropyGrad(logits, targets, float32(weight)) }, logits)
 	return weight * sum

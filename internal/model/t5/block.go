@@ -9,9 +9,9 @@ import (
 // output to the stream itself.
 
 type encoderBlock struct {
-	SelfNorm    *nn.RMSNorm  `weight:"layer.0.layer_norm"`
-	Self        *attention   `weight:"layer.0.SelfAttention"`
-	FeedForward *feedForward `weight:"layer.1"`
+	SelfNorm    *nn.Norm      `weight:"layer.0.layer_norm"`
+	Self        *nn.Attention `weight:"layer.0.SelfAttention"`
+	FeedForward *feedForward  `weight:"layer.1"`
 }
 
 func newEncoderBlock(c Config) *encoderBlock {
@@ -24,16 +24,16 @@ func newEncoderBlock(c Config) *encoderBlock {
 
 func (b *encoderBlock) forward(p *tensor.Pass, x *tensor.Tensor, self []tensor.Sequence, bias *tensor.RelativeBias) *tensor.Tensor {
 	h := b.SelfNorm.Forward(p, x)
-	x = b.Self.forward(p, x, h, h, self, bias)
+	x = b.Self.Forward(p, x, h, h, self, bias)
 	return b.FeedForward.forward(p, x)
 }
 
 type decoderBlock struct {
-	SelfNorm    *nn.RMSNorm  `weight:"layer.0.layer_norm"`
-	Self        *attention   `weight:"layer.0.SelfAttention"`
-	CrossNorm   *nn.RMSNorm  `weight:"layer.1.layer_norm"`
-	Cross       *attention   `weight:"layer.1.EncDecAttention"`
-	FeedForward *feedForward `weight:"layer.2"`
+	SelfNorm    *nn.Norm      `weight:"layer.0.layer_norm"`
+	Self        *nn.Attention `weight:"layer.0.SelfAttention"`
+	CrossNorm   *nn.Norm      `weight:"layer.1.layer_norm"`
+	Cross       *nn.Attention `weight:"layer.1.EncDecAttention"`
+	FeedForward *feedForward  `weight:"layer.2"`
 }
 
 func newDecoderBlock(c Config) *decoderBlock {
@@ -48,44 +48,30 @@ func newDecoderBlock(c Config) *decoderBlock {
 
 func (b *decoderBlock) forward(p *tensor.Pass, x, memory *tensor.Tensor, self, cross []tensor.Sequence, bias *tensor.RelativeBias) *tensor.Tensor {
 	h := b.SelfNorm.Forward(p, x)
-	x = b.Self.forward(p, x, h, h, self, bias)
-	x = b.Cross.forward(p, x, b.CrossNorm.Forward(p, x), memory, cross, nil)
+	x = b.Self.Forward(p, x, h, h, self, bias)
+	x = b.Cross.Forward(p, x, b.CrossNorm.Forward(p, x), memory, cross, nil)
 	return b.FeedForward.forward(p, x)
 }
 
-type attention struct {
-	Query  *nn.Linear `weight:"q"`
-	Key    *nn.Linear `weight:"k"`
-	Value  *nn.Linear `weight:"v"`
-	Output *nn.Linear `weight:"o"`
-	heads  int
-}
-
-func newAttention(c Config) *attention {
+// newAttention has no biases, and leaves its scores unscaled.
+func newAttention(c Config) *nn.Attention {
 	inner := c.Heads * c.HeadWidth
-	return &attention{
+	return &nn.Attention{
 		Query:  nn.NewLinear(c.Width, inner),
 		Key:    nn.NewLinear(c.Width, inner),
 		Value:  nn.NewLinear(c.Width, inner),
 		Output: nn.NewLinear(inner, c.Width),
-		heads:  c.Heads,
+		Heads:  c.Heads,
 	}
-}
-
-// forward adds to stream what the rows of x gather from the rows of source.
-func (a *attention) forward(p *tensor.Pass, stream, x, source *tensor.Tensor, sequences []tensor.Sequence, bias *tensor.RelativeBias) *tensor.Tensor {
-	q, k, v := a.Query.Forward(p, x), a.Key.Forward(p, source), a.Value.Forward(p, source)
-	gathered := p.Attend(q, k, v, tensor.Attention{Heads: a.heads, Sequences: sequences, Bias: bias})
-	return a.Output.ForwardTo(p, gathered, tensor.Ending{Plus: stream})
 }
 
 // feedForward has either In (T5 1.0) or Gate and Gated (T5 1.1).
 type feedForward struct {
-	Norm       *nn.RMSNorm `weight:"layer_norm"`
-	In         *nn.Linear  `weight:"DenseReluDense.wi"`
-	Gated      *nn.Linear  `weight:"DenseReluDense.wi_1"`
-	Gate       *nn.Linear  `weight:"DenseReluDense.wi_0"`
-	Out        *nn.Linear  `weight:"DenseReluDense.wo"`
+	Norm       *nn.Norm   `weight:"layer_norm"`
+	In         *nn.Linear `weight:"DenseReluDense.wi"`
+	Gated      *nn.Linear `weight:"DenseReluDense.wi_1"`
+	Gate       *nn.Linear `weight:"DenseReluDense.wi_0"`
+	Out        *nn.Linear `weight:"DenseReluDense.wo"`
 	activation tensor.Activation
 }
 

@@ -1,11 +1,16 @@
 package t5
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 
+	"github.com/lory-qa/lory/internal/model"
 	"github.com/lory-qa/lory/internal/tensor"
 )
+
+// window is the input length that T5 was trained on.
+const window = 512
 
 // Config mirrors a checkpoint's config.json.
 type Config struct {
@@ -40,14 +45,6 @@ var feedForwards = map[string]struct {
 	"gated-gelu": {tensor.GELUTanh, true}, // T5 1.1
 }
 
-// Limits on a configuration. The largest T5s have 24 layers, 128 heads, a
-// feed-forward width of 65,536 and 250,112 tokens.
-const (
-	maxCount      = 1 << 8  // layers, heads and a head's width
-	maxSize       = 1 << 17 // sums of 8-bit products fit 32 bits up to here
-	maxVocabulary = 1 << 22
-)
-
 // ParseConfig reads config.json. Absent keys take Transformers' defaults.
 func ParseConfig(data []byte) (Config, error) {
 	c := Config{
@@ -67,28 +64,25 @@ func ParseConfig(data []byte) (Config, error) {
 }
 
 func (c Config) validate() error {
-	for _, field := range []struct {
-		key           string
-		value, lo, hi int
-	}{
-		{"vocab_size", c.Vocabulary, 2, maxVocabulary},
-		{"d_model", c.Width, 1, maxSize},
-		{"d_kv", c.HeadWidth, 1, maxCount},
-		{"num_heads", c.Heads, 1, maxCount},
-		{"d_ff", c.HiddenWidth, 1, maxSize},
-		{"num_layers", c.Layers, 1, maxCount},
-		{"num_decoder_layers", c.DecoderLayers, 1, maxCount},
-		{"relative_attention_num_buckets", c.Buckets, 4, maxSize},
-		{"relative_attention_max_distance", c.MaxDistance, c.Buckets/2 + 1, maxSize},
-		{"decoder_start_token_id", int(c.Start), 0, c.Vocabulary - 1},
-		{"eos_token_id", int(c.End), 0, c.Vocabulary - 1},
-	} {
-		if field.value < field.lo || field.value > field.hi {
-			return fmt.Errorf("%s is %d, want %d to %d", field.key, field.value, field.lo, field.hi)
-		}
-	}
 	if _, ok := feedForwards[c.FeedForward]; !ok {
 		return fmt.Errorf(`feed_forward_proj is %q, want "relu" or "gated-gelu"`, c.FeedForward)
 	}
-	return nil
+	return cmp.Or(
+		model.Within("vocab_size", c.Vocabulary, 2, model.MaxVocabulary),
+		model.Within("d_model", c.Width, 1, model.MaxSize),
+		model.Within("d_kv", c.HeadWidth, 1, model.MaxCount),
+		model.Within("num_heads", c.Heads, 1, model.MaxCount),
+		model.Within("d_ff", c.HiddenWidth, 1, model.MaxSize),
+		model.Within("num_layers", c.Layers, 1, model.MaxCount),
+		model.Within("num_decoder_layers", c.DecoderLayers, 1, model.MaxCount),
+		model.Within("relative_attention_num_buckets", c.Buckets, 4, model.MaxSize),
+		model.Within("relative_attention_max_distance", c.MaxDistance, c.Buckets/2+1, model.MaxSize),
+		model.Within("decoder_start_token_id", int(c.Start), 0, c.Vocabulary-1),
+		model.Within("eos_token_id", int(c.End), 0, c.Vocabulary-1),
+	)
+}
+
+// Shape returns the model's size.
+func (c Config) Shape() model.Shape {
+	return model.Shape{Vocabulary: c.Vocabulary, Width: c.Width, Window: window}
 }

@@ -44,13 +44,18 @@ func New(c Config) *Model {
 		m.Head.Weight.Aliases = embeddingNames
 	}
 	if *c.ScaleOutputs {
-		m.Decoder.Norm.Norm.Scale = float32(1 / math.Sqrt(float64(c.Width)))
+		m.Decoder.Norm.Scale = float32(1 / math.Sqrt(float64(c.Width)))
 	}
 	return m
 }
 
-// Ignores reports whether a checkpoint's tensor is one that T5 never reads.
-// Early conversions hold a position bias for cross-attention.
+// Families implements [nn.Model].
+func (*Model) Families() []string {
+	return []string{"t5"}
+}
+
+// Ignores implements [nn.Model]. Early conversions hold a position bias for
+// cross-attention, which T5 never reads.
 func (*Model) Ignores(name string) bool {
 	return strings.HasSuffix(name, ".EncDecAttention.relative_attention_bias.weight")
 }
@@ -67,7 +72,7 @@ func (m *Model) Forward(p *tensor.Pass, feeds []nn.Feed) *tensor.Tensor {
 type encoder struct {
 	Blocks    []*encoderBlock `weight:"block"`
 	Positions *positions      `weight:"block.0.layer.0.SelfAttention.relative_attention_bias"`
-	Norm      *nn.RMSNorm     `weight:"final_layer_norm"`
+	Norm      *nn.Norm        `weight:"final_layer_norm"`
 }
 
 // forward maps [input tokens, width] to the same.
@@ -86,7 +91,7 @@ func (e *encoder) forward(p *tensor.Pass, x *tensor.Tensor, b *batch) *tensor.Te
 type decoder struct {
 	Blocks    []*decoderBlock `weight:"block"`
 	Positions *positions      `weight:"block.0.layer.0.SelfAttention.relative_attention_bias"`
-	Norm      *nn.RMSNorm     `weight:"final_layer_norm"`
+	Norm      *nn.Norm        `weight:"final_layer_norm"`
 }
 
 // forward maps [output tokens, width] to the same. memory is the encoder's

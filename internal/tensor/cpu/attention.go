@@ -12,8 +12,12 @@ type head struct {
 	tensor.Sequence
 	format
 	index              int
-	firstQuery, newKey int // rows of q, and of k and v
+	firstQuery, newKey int  // rows of q, and of k and v
+	firstPair          int  // in a term's Relations
+	branches           bool // Parents is more than one chain
+	scale              float32
 	bias               *tensor.RelativeBias
+	terms              []tensor.RelativeTerm
 }
 
 // sequences returns the first head of each sequence.
@@ -21,13 +25,27 @@ func sequences(q *tensor.Tensor, a tensor.Attention, pairs bool) []head {
 	heads := make([]head, len(a.Sequences))
 	f := format{width: q.Cols / a.Heads}
 	f.pairs = pairs && f.width%2 == 0
-	var queries, keys int
+	next := head{format: f, scale: 1, bias: a.Bias, terms: a.Terms}
+	if a.Scaled {
+		next.scale = float32(1 / math.Sqrt(float64(f.width)))
+	}
 	for i, s := range a.Sequences {
-		heads[i] = head{Sequence: s, format: f, firstQuery: queries, newKey: keys, bias: a.Bias}
-		queries += s.Queries
-		keys += s.Keys
+		next.Sequence, next.branches = s, branches(s.Parents)
+		heads[i] = next
+		next.firstQuery += s.Queries
+		next.newKey += s.Keys
+		next.firstPair += s.Queries * s.Keys
 	}
 	return heads
+}
+
+func branches(parents []int32) bool {
+	for i, parent := range parents {
+		if int(parent) != i-1 {
+			return true
+		}
+	}
+	return false
 }
 
 // seen returns how many keys the head has, cached and new.
@@ -129,31 +147,42 @@ func (w *worker) weigh(h *head, q *tensor.Tensor, s store, bias []float32, first
 	slots := inStrips(h.seen())
 	scores := kernel.Rows(w.scores.sized(n*slots), slots)
 	w.multiplyIn(h.format, scores, w.inFormat(h.format, h.atQueries(view(q)).From(first, 0), n), s.keys, shape{n, slots, h.width})
+	for _, term := range h.terms {
+		w.addTerm(scores, h, term, first, n)
+	}
 
 	for i := range n {
-		line := scores.Line(i, slots)
-		if h.Parents == nil {
-			fill(line[h.seen():], masked)
+		line, self := scores.Line(i, slots), h.Cached+first+i
+		if h.branches {
+			w.maskBranches(line, h, bias, first+i)
+			w.Softmax(line, nil, h.scale)
 			continue
 		}
-		raw := w.line.sized(slots)
-		copy(raw, line)
-		fill(line, masked)
-		h.eachVisible(first+i, func(key, offset int) {
-			line[key] = raw[key]
-			if bias != nil {
-				line[key] += bias[h.seen()+offset]
-			}
-		})
-	}
-	for i := range n {
-		var shifted []float32 // in plain text, the bias of consecutive keys is consecutive
-		if bias != nil && h.Parents == nil {
-			shifted = bias[h.seen()-h.Cached-first-i:]
+		visible := h.seen()
+		if h.Parents != nil {
+			visible = self + 1
 		}
-		w.Softmax(scores.Line(i, slots), shifted)
+		fill(line[visible:], masked)
+		var shifted []float32 // in plain text, the bias of consecutive keys is consecutive
+		if bias != nil {
+			shifted = bias[h.seen()-self:]
+		}
+		w.Softmax(line, shifted, h.scale)
 	}
 	return scores
+}
+
+// maskBranches leaves only the scores that a query sees, and adds their bias.
+func (w *worker) maskBranches(scores []float32, h *head, bias []float32, query int) {
+	raw := w.line.sized(len(scores))
+	copy(raw, scores)
+	fill(scores, masked)
+	h.eachVisible(query, func(key, offset int) {
+		scores[key] = raw[key]
+		if bias != nil {
+			scores[key] += bias[h.seen()+offset]
+		}
+	})
 }
 
 func fill(x []float32, value float32) {
@@ -189,7 +218,7 @@ func (w *worker) headGrad(h *head, y, q, k, v *tensor.Tensor) {
 		p, g := weights.Line(i, h.Keys), dScores.Line(i, h.Keys)
 		mean := w.Dot(p, g)
 		for j := range g {
-			g[j] = p[j] * (g[j] - mean)
+			g[j] = h.scale * p[j] * (g[j] - mean)
 		}
 		if h.bias != nil && h.bias.Table.Grad != nil {
 			dTable := values(h.bias.Table.Grad)
@@ -197,6 +226,9 @@ func (w *worker) headGrad(h *head, y, q, k, v *tensor.Tensor) {
 		}
 	}
 
+	for _, term := range h.terms {
+		w.termGrad(dScores, h, term)
+	}
 	if q.Grad != nil {
 		w.multiply(h.atQueries(gradient(q)), dScores, h.atKeys(view(k)), perQuery, accumulate)
 	}

@@ -185,9 +185,10 @@ func TestPredict(t *testing.T) {
 func TestPredictRescoresPackedLogitsExactly(t *testing.T) {
 	forAll(t, func(t trial) {
 		x, w := t.matrix(2, 100), t.matrix(t.size("vocabulary", 3, 300), 100)
+		end := tensor.Ending{Bias: t.matrix(1, w.Rows).Tensor}
 		query := tensor.Query{Top: 1, Tokens: []int32{2}}
 		predict := func(weight *tensor.Tensor) tensor.Prediction {
-			return t.pass.Predict(t.pass.Linear(x.Tensor, weight, tensor.Ending{}), []tensor.Query{query, query})[1]
+			return t.pass.Predict(t.pass.Linear(x.Tensor, weight, end), []tensor.Query{query, query})[1]
 		}
 		got, want := predict(t.pack(w, cpu.Packing{Exact: w.values})), predict(w.Tensor)
 		t.near(got.Top[0].Value, float64(want.Top[0].Value), 1e-4)

@@ -16,7 +16,7 @@ func (d *Device) Linear(y, x, weight *tensor.Tensor, end tensor.Ending) {
 	}
 	d.team.eachBlock(y.Rows, y.Cols, exactRows, func(w *worker, b block) {
 		w.multiplyBlock(view(y), view(x), view(weight).T(), b, x.Cols, overwrite)
-		w.endBlock(y, end, b)
+		w.End(b.of(view(y)), ending(end).From(b.row, b.col), b.rows, b.cols)
 	})
 }
 
@@ -39,38 +39,51 @@ func (w *worker) multiplyBlock(c, left, right kernel.View, b block, depth int, a
 	w.multiply(b.of(c), left.From(b.row, 0), right.From(0, b.col), shape{b.rows, b.cols, depth}, add)
 }
 
-// endBlock applies an ending to one block of y, in place.
-func (w *worker) endBlock(y *tensor.Tensor, end tensor.Ending, b block) {
-	w.End(b.of(view(y)), b.of(view(end.Times)), b.of(view(end.Plus)), b.rows, b.cols, end.Activation)
+func ending(end tensor.Ending) kernel.Ending {
+	bias := view(end.Bias)
+	bias.Row = 0
+	return kernel.Ending{Bias: bias, Times: view(end.Times), Plus: view(end.Plus), Activation: end.Activation}
 }
 
 // End implements [tensor.Device].
 func (d *Device) End(y, x *tensor.Tensor, end tensor.Ending) {
+	e := ending(end)
 	d.team.eachRow(y.Rows, y.Cols, func(w *worker, i int) {
 		copy(row(y, i), row(x, i))
-		w.endBlock(y, end, block{row: i, rows: 1, cols: y.Cols})
+		w.End(view(y).From(i, 0), e.From(i, 0), 1, y.Cols)
 	})
 }
 
 // EndGrad implements [tensor.Device].
 func (d *Device) EndGrad(y, x *tensor.Tensor, end tensor.Ending) {
-	in, times := values(x), view(end.Times).Data
-	dy, dx, dTimes, dPlus := gradient(y).Data, gradient(x).Data, gradient(end.Times).Data, gradient(end.Plus).Data
-	d.team.eachRow(y.Rows, y.Cols, func(_ *worker, r int) {
-		for i := r * y.Cols; i < (r+1)*y.Cols; i++ {
-			value, slope := kernel.Activate(end.Activation, in[i])
-			if times != nil {
-				slope *= times[i]
-			}
-			if dx != nil {
-				dx[i] += dy[i] * slope
-			}
-			if dTimes != nil {
-				dTimes[i] += dy[i] * value
-			}
-			if dPlus != nil {
-				dPlus[i] += dy[i]
+	in, bias, times := values(x), view(end.Bias).Data, view(end.Times).Data
+	dy, dx := gradient(y).Data, gradient(x).Data
+	dBias, dTimes, dPlus := gradient(end.Bias).Data, gradient(end.Times).Data, gradient(end.Plus).Data
+	// A task takes its columns through every row: they share a bias.
+	d.team.eachBlock(y.Rows, y.Cols, y.Rows, func(_ *worker, b block) {
+		for r := range b.rows {
+			for j := b.col; j < b.col+b.cols; j++ {
+				i := r*y.Cols + j
+				sum := in[i]
+				if bias != nil {
+					sum += bias[j]
+				}
+				value, slope := kernel.Activate(end.Activation, sum)
+				if times != nil {
+					slope *= times[i]
+				}
+				addTo(dx, i, dy[i]*slope)
+				addTo(dBias, j, dy[i]*slope)
+				addTo(dTimes, i, dy[i]*value)
+				addTo(dPlus, i, dy[i])
 			}
 		}
 	})
+}
+
+// addTo adds to an element of a gradient, if one is wanted.
+func addTo(gradient []float32, i int, value float32) {
+	if gradient != nil {
+		gradient[i] += value
+	}
 }

@@ -63,10 +63,11 @@ func (*Device) Packed(panels []byte, rows, cols int, how Packing) *tensor.Tensor
 	return &tensor.Tensor{Rows: rows, Cols: cols, Data: weight}
 }
 
-// product is the two sides of x·weightᵀ.
+// product is the parts of x·weightᵀ + bias.
 type product struct {
 	x      *tensor.Tensor
 	weight kernel.View
+	bias   []float32 // optional
 }
 
 // packedRows is the height of an 8-bit block: its codes stay in the
@@ -76,7 +77,7 @@ const packedRows = 192
 func (d *Device) linearPacked(y, x *tensor.Tensor, weight *packed, end tensor.Ending) {
 	codes := d.encode(x, weight.terms)
 	size := kernel.PanelBytes(codes.Row)
-	out, times, plus := view(y), view(end.Times), view(end.Plus)
+	out, e := view(y), ending(end)
 	beside := view(cmp.Or(end.Times, end.Plus))
 	d.team.eachBlock(y.Rows, y.Cols, packedRows/weight.terms, func(w *worker, b block) {
 		panel := weight.panels[b.col/kernel.PanelWidth*size:][:size]
@@ -89,10 +90,10 @@ func (d *Device) linearPacked(y, x *tensor.Tensor, weight *packed, end tensor.En
 			w.MulCodes(terms, codes.From(b.row*weight.terms), panel, b.rows*weight.terms, fetch)
 			w.addTerms(b.of(out), terms, weight.terms, b)
 		}
-		w.End(b.of(out), b.of(times), b.of(plus), b.rows, b.cols, end.Activation)
+		w.End(b.of(out), e.From(b.row, b.col), b.rows, b.cols)
 	})
-	if weight.exact.Data != nil && end == (tensor.Ending{}) {
-		y.Data.(*dense).origin = &product{x, weight.exact}
+	if weight.exact.Data != nil && end == (tensor.Ending{Bias: end.Bias}) {
+		y.Data.(*dense).origin = &product{x, weight.exact, e.Bias.Data}
 	}
 }
 
@@ -101,7 +102,7 @@ func (w *worker) addTerms(dst, terms kernel.View, n int, b block) {
 	term := func(i int) kernel.View { return kernel.Rows(terms.From(i, 0).Data, n*terms.Row) }
 	copyRows(dst, term(0), b.rows, b.cols)
 	for i := 1; i < n; i++ {
-		w.End(dst, kernel.View{}, term(i), b.rows, b.cols, tensor.Identity)
+		w.End(dst, kernel.Ending{Plus: term(i)}, b.rows, b.cols)
 	}
 }
 

@@ -28,7 +28,12 @@ func (d *Device) Predict(logits *tensor.Tensor, queries []tensor.Query) []tensor
 
 		if origin != nil {
 			x := row(origin.x, i)
-			rescore := func(token int32) { line[token] = w.Dot(x, origin.weight.Line(int(token), len(x))) }
+			rescore := func(token int32) {
+				line[token] = w.Dot(x, origin.weight.Line(int(token), len(x)))
+				if origin.bias != nil {
+					line[token] += origin.bias[token]
+				}
+			}
 			for _, leader := range w.top(line, min(q.Top, maxRescored)+rescoreMargin) {
 				rescore(leader.Token)
 			}
@@ -51,7 +56,7 @@ func (d *Device) Predict(logits *tensor.Tensor, queries []tensor.Query) []tensor
 func (w *worker) logSumExp(x []float32) float32 {
 	peak, sum := math.Inf(-1), 0.0
 	for piece := range slices.Chunk(x, 1024) {
-		p, s := w.Softmax(piece, nil)
+		p, s := w.Softmax(piece, nil, 1)
 		higher := max(peak, float64(p))
 		peak, sum = higher, sum*math.Exp(peak-higher)+float64(s)*math.Exp(float64(p)-higher)
 	}
@@ -93,7 +98,7 @@ func (w *worker) top(logits []float32, n int) []tensor.Logit {
 func (d *Device) CrossEntropyGrad(logits *tensor.Tensor, targets []int32, weight float32) {
 	d.team.each(len(targets), func(w *worker, i int) {
 		p, sums := w.padded(row(logits, i)), row(logits.Grad, i)
-		w.Softmax(p, nil)
+		w.Softmax(p, nil, 1)
 		p[targets[i]]--
 		for j := range sums {
 			sums[j] += weight * p[j]

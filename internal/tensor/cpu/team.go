@@ -25,9 +25,9 @@ type team struct {
 // worker is one thread's kernels and working memory.
 type worker struct {
 	*kernel.Set
-	panel, strip, tile        scratch // for products
-	line                      scratch // for a row
-	keys, pairs, scores, bias scratch // for attention
+	panel, strip, tile                  scratch // for products
+	line                                scratch // for a row
+	keys, pairs, scores, bias, products scratch // for attention
 }
 
 type operation struct {

@@ -1,10 +1,6 @@
 package kernel
 
-import (
-	"golang.org/x/sys/cpu"
-
-	"github.com/lory-qa/lory/internal/tensor"
-)
+import "golang.org/x/sys/cpu"
 
 func assembled() []*Set {
 	var sets []*Set
@@ -12,7 +8,7 @@ func assembled() []*Set {
 		sets = append(sets, &Set{
 			Name: "avx512", FreeRows: 6,
 			mulFloats: mulFloatsAVX512, mulCodes: mulCodesAVX512, transpose: transposeAVX512, rotate: rotateAVX512, quantize: quantizeAVX512,
-			dot: dotAVX512, scale: scaleAVX512, softmax: softmaxAVX512, end: endAVX512, skipUpTo: skipUpToAVX512,
+			dot: dotAVX512, centre: centreAVX512, scale: scaleAVX512, softmax: softmaxAVX512, end: endAVX512, skipUpTo: skipUpToAVX512,
 			mulPairs: mulPairsGo, pairColumns: pairColumnsGo, pairRows: pairRowsGo,
 		})
 	}
@@ -26,7 +22,7 @@ func assembled() []*Set {
 		sets = append(sets, &Set{
 			Name: "avx2", FreeRows: 3,
 			mulFloats: mulFloatsAVX2, mulCodes: mulCodesAVX2, transpose: transposeAVX2, rotate: rotateAVX2, quantize: quantizeAVX2,
-			dot: dotAVX2, scale: scaleAVX2, softmax: softmaxAVX2, end: endAVX2, skipUpTo: skipUpToAVX2,
+			dot: dotAVX2, centre: centreAVX2, scale: scaleAVX2, softmax: softmaxAVX2, end: endAVX2, skipUpTo: skipUpToAVX2,
 			mulPairs: mulPairsGo, pairColumns: pairColumnsGo, pairRows: pairRowsGo,
 		})
 	}
@@ -41,9 +37,10 @@ func transposeAVX512(strip, src []float32, stride, depth int)
 func rotateAVX512(dst, src []float32, signs *[BlockWidth]float32) float32
 func quantizeAVX512(dst []int8, src []float32, factor float32) int32
 func dotAVX512(x, y []float32) float32
-func scaleAVX512(dst, x, gain []float32, factor float32)
-func softmaxAVX512(x, bias []float32) (peak, sum float32)
-func endAVX512(y, times, plus View, rows, cols int, activation tensor.Activation)
+func centreAVX512(dst, x []float32) float32
+func scaleAVX512(dst, x, gain, bias []float32, factor float32)
+func softmaxAVX512(x, bias []float32, scale float32) (peak, sum float32)
+func endAVX512(y View, e Ending, rows, cols int)
 func skipUpToAVX512(x []float32, limit float32) int
 func mulPairsAVX512(c, a View, b Strips, rows, strips, depth int, add bool)
 func pairColumnsAVX512(dst, src View, rows, cols int)
@@ -55,7 +52,8 @@ func transposeAVX2(strip, src []float32, stride, depth int)
 func rotateAVX2(dst, src []float32, signs *[BlockWidth]float32) float32
 func quantizeAVX2(dst []int8, src []float32, factor float32) int32
 func dotAVX2(x, y []float32) float32
-func scaleAVX2(dst, x, gain []float32, factor float32)
-func softmaxAVX2(x, bias []float32) (peak, sum float32)
-func endAVX2(y, times, plus View, rows, cols int, activation tensor.Activation)
+func centreAVX2(dst, x []float32) float32
+func scaleAVX2(dst, x, gain, bias []float32, factor float32)
+func softmaxAVX2(x, bias []float32, scale float32) (peak, sum float32)
+func endAVX2(y View, e Ending, rows, cols int)
 func skipUpToAVX2(x []float32, limit float32) int

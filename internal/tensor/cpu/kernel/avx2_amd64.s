@@ -2623,30 +2623,81 @@ sweep1:
 	VZEROUPPER
 	RET
 
-// func scaleAVX2(dst []float32, x []float32, gain []float32, factor float32)
-// Requires: AVX, MMX+
-TEXT ·scaleAVX2(SB), NOSPLIT, $0-76
-	MOVQ         dst_base+0(FP), AX
-	MOVQ         x_base+24(FP), CX
-	MOVQ         gain_base+48(FP), DX
-	VBROADCASTSS factor+72(FP), Y0
-	MOVQ         x_len+32(FP), BX
-	XORQ         SI, SI
+// func centreAVX2(dst []float32, x []float32) float32
+// Requires: AVX, AVX2, FMA3, MMX+
+TEXT ·centreAVX2(SB), NOSPLIT, $0-52
+	MOVQ       dst_base+0(FP), AX
+	MOVQ       x_base+24(FP), CX
+	MOVQ       x_len+32(FP), DX
+	VXORPS     Y0, Y0, Y0
+	VXORPS     Y1, Y1, Y1
+	VCVTSI2SSQ DX, X1, X2
+	XORQ       BX, BX
 
 sweep1:
-	PREFETCHT0 2048(AX)(SI*4)
-	VMULPS     (CX)(SI*4), Y0, Y1
-	VMULPS     (DX)(SI*4), Y1, Y1
-	VMOVUPS    Y1, (AX)(SI*4)
-	ADDQ       $0x00000008, SI
-	CMPQ       SI, BX
-	JL         sweep1
+	PREFETCHT0   (AX)(BX*4)
+	VADDPS       (CX)(BX*4), Y0, Y0
+	ADDQ         $0x00000008, BX
+	CMPQ         BX, DX
+	JL           sweep1
+	VPERM2F128   $0x01, Y0, Y0, Y3
+	VADDPS       Y3, Y0, Y0
+	VPERMILPS    $0x4e, Y0, Y3
+	VADDPS       Y3, Y0, Y0
+	VPERMILPS    $0xb1, Y0, Y3
+	VADDPS       Y3, Y0, Y0
+	VBROADCASTSS X2, Y2
+	VDIVPS       Y2, Y0, Y0
+	XORQ         BX, BX
+
+sweep2:
+	VMOVUPS     (CX)(BX*4), Y2
+	VSUBPS      Y0, Y2, Y2
+	VMOVUPS     Y2, (AX)(BX*4)
+	VFMADD231PS Y2, Y2, Y1
+	ADDQ        $0x00000008, BX
+	CMPQ        BX, DX
+	JL          sweep2
+	VPERM2F128  $0x01, Y1, Y1, Y0
+	VADDPS      Y0, Y1, Y1
+	VPERMILPS   $0x4e, Y1, Y0
+	VADDPS      Y0, Y1, Y1
+	VPERMILPS   $0xb1, Y1, Y0
+	VADDPS      Y0, Y1, Y1
+	VMOVSS      X1, ret+48(FP)
 	VZEROUPPER
 	RET
 
-// func softmaxAVX2(x []float32, bias []float32) (peak float32, sum float32)
+// func scaleAVX2(dst []float32, x []float32, gain []float32, bias []float32, factor float32)
+// Requires: AVX, MMX+
+TEXT ·scaleAVX2(SB), NOSPLIT, $0-100
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         gain_base+48(FP), DX
+	MOVQ         bias_base+72(FP), BX
+	VBROADCASTSS factor+96(FP), Y0
+	MOVQ         x_len+32(FP), SI
+	XORQ         DI, DI
+
+sweep1:
+	PREFETCHT0 2048(AX)(DI*4)
+	VMULPS     (CX)(DI*4), Y0, Y1
+	VMULPS     (DX)(DI*4), Y1, Y1
+	CMPQ       BX, $0x00
+	JE         skip2
+	VADDPS     (BX)(DI*4), Y1, Y1
+
+skip2:
+	VMOVUPS Y1, (AX)(DI*4)
+	ADDQ    $0x00000008, DI
+	CMPQ    DI, SI
+	JL      sweep1
+	VZEROUPPER
+	RET
+
+// func softmaxAVX2(x []float32, bias []float32, scale float32) (peak float32, sum float32)
 // Requires: AVX, AVX2, FMA3
-TEXT ·softmaxAVX2(SB), NOSPLIT, $0-56
+TEXT ·softmaxAVX2(SB), NOSPLIT, $0-64
 	MOVQ    x_base+0(FP), AX
 	MOVQ    x_len+8(FP), CX
 	MOVQ    bias_base+24(FP), DX
@@ -2661,61 +2712,63 @@ sweep1:
 	VMOVUPS Y1, (AX)(BX*4)
 
 skip2:
-	VMAXPS     Y1, Y0, Y0
-	ADDQ       $0x00000008, BX
-	CMPQ       BX, CX
-	JL         sweep1
-	VPERM2F128 $0x01, Y0, Y0, Y1
-	VMAXPS     Y1, Y0, Y0
-	VPERMILPS  $0x4e, Y0, Y1
-	VMAXPS     Y1, Y0, Y0
-	VPERMILPS  $0xb1, Y0, Y1
-	VMAXPS     Y1, Y0, Y0
-	VXORPS     Y1, Y1, Y1
-	XORQ       DX, DX
+	VMAXPS       Y1, Y0, Y0
+	ADDQ         $0x00000008, BX
+	CMPQ         BX, CX
+	JL           sweep1
+	VPERM2F128   $0x01, Y0, Y0, Y1
+	VMAXPS       Y1, Y0, Y0
+	VPERMILPS    $0x4e, Y0, Y1
+	VMAXPS       Y1, Y0, Y0
+	VPERMILPS    $0xb1, Y0, Y1
+	VMAXPS       Y1, Y0, Y0
+	VBROADCASTSS scale+48(FP), Y1
+	VXORPS       Y2, Y2, Y2
+	XORQ         DX, DX
 
 sweep3:
-	VMOVUPS      (AX)(DX*4), Y2
-	VSUBPS       Y0, Y2, Y2
-	VMOVUPS      words_c2b00f34<>+0(SB), Y3
-	VMAXPS       Y2, Y3, Y2
-	VMOVUPS      words_4b40007f<>+0(SB), Y3
-	VFMADD231PS  words_3fb8aa3b<>+0(SB), Y2, Y3
-	VSUBPS       words_4b40007f<>+0(SB), Y3, Y4
-	VFNMADD231PS words_3f318000<>+0(SB), Y4, Y2
-	VFNMADD231PS words_b95e8083<>+0(SB), Y4, Y2
-	VPSLLD       $0x17, Y3, Y3
-	VMOVUPS      words_3ab60b61<>+0(SB), Y4
-	VFMADD213PS  words_3c088889<>+0(SB), Y2, Y4
-	VFMADD213PS  words_3d2aaaab<>+0(SB), Y2, Y4
-	VFMADD213PS  words_3e2aaaab<>+0(SB), Y2, Y4
-	VFMADD213PS  words_3f000000<>+0(SB), Y2, Y4
-	VFMADD213PS  words_3f800000<>+0(SB), Y2, Y4
-	VFMADD213PS  words_3f800000<>+0(SB), Y2, Y4
-	VMULPS       Y3, Y4, Y4
-	VADDPS       Y4, Y1, Y1
-	VMOVUPS      Y4, (AX)(DX*4)
+	VMOVUPS      (AX)(DX*4), Y3
+	VSUBPS       Y0, Y3, Y3
+	VMULPS       Y1, Y3, Y3
+	VMOVUPS      words_c2b00f34<>+0(SB), Y4
+	VMAXPS       Y3, Y4, Y3
+	VMOVUPS      words_4b40007f<>+0(SB), Y4
+	VFMADD231PS  words_3fb8aa3b<>+0(SB), Y3, Y4
+	VSUBPS       words_4b40007f<>+0(SB), Y4, Y5
+	VFNMADD231PS words_3f318000<>+0(SB), Y5, Y3
+	VFNMADD231PS words_b95e8083<>+0(SB), Y5, Y3
+	VPSLLD       $0x17, Y4, Y4
+	VMOVUPS      words_3ab60b61<>+0(SB), Y5
+	VFMADD213PS  words_3c088889<>+0(SB), Y3, Y5
+	VFMADD213PS  words_3d2aaaab<>+0(SB), Y3, Y5
+	VFMADD213PS  words_3e2aaaab<>+0(SB), Y3, Y5
+	VFMADD213PS  words_3f000000<>+0(SB), Y3, Y5
+	VFMADD213PS  words_3f800000<>+0(SB), Y3, Y5
+	VFMADD213PS  words_3f800000<>+0(SB), Y3, Y5
+	VMULPS       Y4, Y5, Y5
+	VADDPS       Y5, Y2, Y2
+	VMOVUPS      Y5, (AX)(DX*4)
 	ADDQ         $0x00000008, DX
 	CMPQ         DX, CX
 	JL           sweep3
-	VPERM2F128   $0x01, Y1, Y1, Y2
-	VADDPS       Y2, Y1, Y1
-	VPERMILPS    $0x4e, Y1, Y2
-	VADDPS       Y2, Y1, Y1
-	VPERMILPS    $0xb1, Y1, Y2
-	VADDPS       Y2, Y1, Y1
-	VMOVUPS      words_3f800000<>+0(SB), Y2
-	VDIVPS       Y1, Y2, Y2
+	VPERM2F128   $0x01, Y2, Y2, Y1
+	VADDPS       Y1, Y2, Y2
+	VPERMILPS    $0x4e, Y2, Y1
+	VADDPS       Y1, Y2, Y2
+	VPERMILPS    $0xb1, Y2, Y1
+	VADDPS       Y1, Y2, Y2
+	VMOVUPS      words_3f800000<>+0(SB), Y1
+	VDIVPS       Y2, Y1, Y1
 	XORQ         DX, DX
 
 sweep4:
-	VMULPS  (AX)(DX*4), Y2, Y3
+	VMULPS  (AX)(DX*4), Y1, Y3
 	VMOVUPS Y3, (AX)(DX*4)
 	ADDQ    $0x00000008, DX
 	CMPQ    DX, CX
 	JL      sweep4
-	VMOVSS  X0, peak+48(FP)
-	VMOVSS  X1, sum+52(FP)
+	VMOVSS  X0, peak+56(FP)
+	VMOVSS  X2, sum+60(FP)
 	VZEROUPPER
 	RET
 
@@ -2791,80 +2844,339 @@ DATA words_3f800000<>+16(SB)/8, $0x3f8000003f800000
 DATA words_3f800000<>+24(SB)/8, $0x3f8000003f800000
 GLOBL words_3f800000<>(SB), RODATA|NOPTR, $32
 
-// func endAVX2(y struct{Data []float32; Row int; Col int}, times struct{Data []float32; Row int; Col int}, plus struct{Data []float32; Row int; Col int}, rows int, cols int, activation int)
+// func endAVX2(y struct{Data []float32; Row int; Col int}, e struct{Bias struct{Data []float32; Row int; Col int}; Times struct{Data []float32; Row int; Col int}; Plus struct{Data []float32; Row int; Col int}; Activation int}, rows int, cols int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·endAVX2(SB), NOSPLIT, $0-144
-	MOVQ times_Data_len+48(FP), AX
-	MOVQ plus_Data_len+88(FP), CX
-	MOVQ cols+128(FP), DX
-	MOVQ activation+136(FP), BX
+TEXT ·endAVX2(SB), NOSPLIT, $0-184
+	CMPQ e_Activation+160(FP), $0x00
+	JNE  skip1
+	MOVQ cols+176(FP), AX
+	MOVQ e_Bias_Data_base+40(FP), CX
+	MOVQ e_Times_Data_len+88(FP), DX
+	MOVQ e_Plus_Data_len+128(FP), BX
 	MOVQ y_Data_base+0(FP), SI
 	MOVQ y_Row+24(FP), DI
 	SHLQ $0x02, DI
-	MOVQ times_Data_base+40(FP), R8
-	MOVQ times_Row+64(FP), R9
+	MOVQ e_Times_Data_base+80(FP), R8
+	MOVQ e_Times_Row+104(FP), R9
 	SHLQ $0x02, R9
-	MOVQ plus_Data_base+80(FP), R10
-	MOVQ plus_Row+104(FP), R11
+	MOVQ e_Plus_Data_base+120(FP), R10
+	MOVQ e_Plus_Row+144(FP), R11
 	SHLQ $0x02, R11
-	MOVQ rows+120(FP), R12
+	MOVQ rows+168(FP), R12
 
-loop1:
+loop2:
 	XORQ R13, R13
 
-sweep2:
+sweep3:
 	VMOVUPS (SI)(R13*4), Y0
-	CMPQ    BX, $0x01
-	JNE     skip3
-	VMOVUPS words_0<>+0(SB), Y1
-	VMAXPS  Y0, Y1, Y0
-
-skip3:
-	CMPQ         BX, $0x02
-	JNE          skip4
-	VMULPS       words_bd922279<>+0(SB), Y0, Y1
-	VFMADD213PS  words_bfcc422a<>+0(SB), Y0, Y1
-	VMULPS       Y0, Y1, Y1
-	VMINPS       words_42700000<>+0(SB), Y1, Y1
-	VMOVUPS      words_c2b00f34<>+0(SB), Y2
-	VMAXPS       Y1, Y2, Y1
-	VMOVUPS      words_4b40007f<>+0(SB), Y2
-	VFMADD231PS  words_3fb8aa3b<>+0(SB), Y1, Y2
-	VSUBPS       words_4b40007f<>+0(SB), Y2, Y3
-	VFNMADD231PS words_3f318000<>+0(SB), Y3, Y1
-	VFNMADD231PS words_b95e8083<>+0(SB), Y3, Y1
-	VPSLLD       $0x17, Y2, Y2
-	VMOVUPS      words_3ab60b61<>+0(SB), Y3
-	VFMADD213PS  words_3c088889<>+0(SB), Y1, Y3
-	VFMADD213PS  words_3d2aaaab<>+0(SB), Y1, Y3
-	VFMADD213PS  words_3e2aaaab<>+0(SB), Y1, Y3
-	VFMADD213PS  words_3f000000<>+0(SB), Y1, Y3
-	VFMADD213PS  words_3f800000<>+0(SB), Y1, Y3
-	VFMADD213PS  words_3f800000<>+0(SB), Y1, Y3
-	VMULPS       Y2, Y3, Y3
-	VADDPS       words_3f800000<>+0(SB), Y3, Y3
-	VDIVPS       Y3, Y0, Y0
+	CMPQ    CX, $0x00
+	JE      skip4
+	VADDPS  (CX)(R13*4), Y0, Y0
 
 skip4:
-	CMPQ   AX, $0x00
+	CMPQ   DX, $0x00
 	JE     skip5
 	VMULPS (R8)(R13*4), Y0, Y0
 
 skip5:
-	CMPQ   CX, $0x00
+	CMPQ   BX, $0x00
 	JE     skip6
 	VADDPS (R10)(R13*4), Y0, Y0
 
 skip6:
 	VMOVUPS Y0, (SI)(R13*4)
 	ADDQ    $0x00000008, R13
-	CMPQ    R13, DX
-	JL      sweep2
+	CMPQ    R13, AX
+	JL      sweep3
 	ADDQ    DI, SI
 	ADDQ    R9, R8
 	ADDQ    R11, R10
 	DECQ    R12
-	JNZ     loop1
+	JNZ     loop2
+	VZEROUPPER
+	RET
+
+skip1:
+	CMPQ e_Activation+160(FP), $0x01
+	JNE  skip7
+	MOVQ cols+176(FP), AX
+	MOVQ e_Bias_Data_base+40(FP), CX
+	MOVQ e_Times_Data_len+88(FP), DX
+	MOVQ e_Plus_Data_len+128(FP), BX
+	MOVQ y_Data_base+0(FP), SI
+	MOVQ y_Row+24(FP), DI
+	SHLQ $0x02, DI
+	MOVQ e_Times_Data_base+80(FP), R8
+	MOVQ e_Times_Row+104(FP), R9
+	SHLQ $0x02, R9
+	MOVQ e_Plus_Data_base+120(FP), R10
+	MOVQ e_Plus_Row+144(FP), R11
+	SHLQ $0x02, R11
+	MOVQ rows+168(FP), R12
+
+loop8:
+	XORQ R13, R13
+
+sweep9:
+	VMOVUPS (SI)(R13*4), Y0
+	CMPQ    CX, $0x00
+	JE      skip10
+	VADDPS  (CX)(R13*4), Y0, Y0
+
+skip10:
+	VMOVUPS words_0<>+0(SB), Y1
+	VMAXPS  Y0, Y1, Y0
+	CMPQ    DX, $0x00
+	JE      skip11
+	VMULPS  (R8)(R13*4), Y0, Y0
+
+skip11:
+	CMPQ   BX, $0x00
+	JE     skip12
+	VADDPS (R10)(R13*4), Y0, Y0
+
+skip12:
+	VMOVUPS Y0, (SI)(R13*4)
+	ADDQ    $0x00000008, R13
+	CMPQ    R13, AX
+	JL      sweep9
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	ADDQ    R11, R10
+	DECQ    R12
+	JNZ     loop8
+	VZEROUPPER
+	RET
+
+skip7:
+	CMPQ e_Activation+160(FP), $0x02
+	JNE  skip13
+	MOVQ cols+176(FP), AX
+	MOVQ e_Bias_Data_base+40(FP), CX
+	MOVQ e_Times_Data_len+88(FP), DX
+	MOVQ e_Plus_Data_len+128(FP), BX
+	MOVQ y_Data_base+0(FP), SI
+	MOVQ y_Row+24(FP), DI
+	SHLQ $0x02, DI
+	MOVQ e_Times_Data_base+80(FP), R8
+	MOVQ e_Times_Row+104(FP), R9
+	SHLQ $0x02, R9
+	MOVQ e_Plus_Data_base+120(FP), R10
+	MOVQ e_Plus_Row+144(FP), R11
+	SHLQ $0x02, R11
+	MOVQ rows+168(FP), R12
+
+loop14:
+	XORQ R13, R13
+
+sweep15:
+	VMOVUPS (SI)(R13*4), Y0
+	CMPQ    CX, $0x00
+	JE      skip16
+	VADDPS  (CX)(R13*4), Y0, Y0
+
+skip16:
+	VMOVUPS      words_bd922279<>+0(SB), Y2
+	VMULPS       Y0, Y0, Y1
+	VFMADD213PS  words_bfcc422a<>+0(SB), Y1, Y2
+	VMULPS       Y0, Y2, Y2
+	VMOVUPS      words_42700000<>+0(SB), Y1
+	VMINPS       Y2, Y1, Y2
+	VMOVUPS      words_c2b00f34<>+0(SB), Y1
+	VMAXPS       Y2, Y1, Y2
+	VMOVUPS      words_4b40007f<>+0(SB), Y1
+	VFMADD231PS  words_3fb8aa3b<>+0(SB), Y2, Y1
+	VSUBPS       words_4b40007f<>+0(SB), Y1, Y3
+	VFNMADD231PS words_3f318000<>+0(SB), Y3, Y2
+	VFNMADD231PS words_b95e8083<>+0(SB), Y3, Y2
+	VPSLLD       $0x17, Y1, Y1
+	VMOVUPS      words_3ab60b61<>+0(SB), Y3
+	VFMADD213PS  words_3c088889<>+0(SB), Y2, Y3
+	VFMADD213PS  words_3d2aaaab<>+0(SB), Y2, Y3
+	VFMADD213PS  words_3e2aaaab<>+0(SB), Y2, Y3
+	VFMADD213PS  words_3f000000<>+0(SB), Y2, Y3
+	VFMADD213PS  words_3f800000<>+0(SB), Y2, Y3
+	VFMADD213PS  words_3f800000<>+0(SB), Y2, Y3
+	VMULPS       Y1, Y3, Y3
+	VADDPS       words_3f800000<>+0(SB), Y3, Y3
+	VDIVPS       Y3, Y0, Y0
+	CMPQ         DX, $0x00
+	JE           skip17
+	VMULPS       (R8)(R13*4), Y0, Y0
+
+skip17:
+	CMPQ   BX, $0x00
+	JE     skip18
+	VADDPS (R10)(R13*4), Y0, Y0
+
+skip18:
+	VMOVUPS Y0, (SI)(R13*4)
+	ADDQ    $0x00000008, R13
+	CMPQ    R13, AX
+	JL      sweep15
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	ADDQ    R11, R10
+	DECQ    R12
+	JNZ     loop14
+	VZEROUPPER
+	RET
+
+skip13:
+	CMPQ e_Activation+160(FP), $0x03
+	JNE  skip19
+	MOVQ cols+176(FP), AX
+	MOVQ e_Bias_Data_base+40(FP), CX
+	MOVQ e_Times_Data_len+88(FP), DX
+	MOVQ e_Plus_Data_len+128(FP), BX
+	MOVQ y_Data_base+0(FP), SI
+	MOVQ y_Row+24(FP), DI
+	SHLQ $0x02, DI
+	MOVQ e_Times_Data_base+80(FP), R8
+	MOVQ e_Times_Row+104(FP), R9
+	SHLQ $0x02, R9
+	MOVQ e_Plus_Data_base+120(FP), R10
+	MOVQ e_Plus_Row+144(FP), R11
+	SHLQ $0x02, R11
+	MOVQ rows+168(FP), R12
+
+loop20:
+	XORQ R13, R13
+
+sweep21:
+	VMOVUPS (SI)(R13*4), Y0
+	CMPQ    CX, $0x00
+	JE      skip22
+	VADDPS  (CX)(R13*4), Y0, Y0
+
+skip22:
+	VMOVUPS      words_b178a35f<>+0(SB), Y2
+	VMULPS       Y0, Y0, Y1
+	VFMADD213PS  words_348f7d72<>+0(SB), Y1, Y2
+	VFMADD213PS  words_b7054f5d<>+0(SB), Y1, Y2
+	VFMADD213PS  words_38e7d912<>+0(SB), Y1, Y2
+	VFMADD213PS  words_388a3c68<>+0(SB), Y1, Y2
+	VFMADD213PS  words_bd94d2df<>+0(SB), Y1, Y2
+	VFMADD213PS  words_bfcc4228<>+0(SB), Y1, Y2
+	VMULPS       Y0, Y2, Y2
+	VMOVUPS      words_42700000<>+0(SB), Y1
+	VMINPS       Y2, Y1, Y2
+	VMOVUPS      words_c2b00f34<>+0(SB), Y1
+	VMAXPS       Y2, Y1, Y2
+	VMOVUPS      words_4b40007f<>+0(SB), Y1
+	VFMADD231PS  words_3fb8aa3b<>+0(SB), Y2, Y1
+	VSUBPS       words_4b40007f<>+0(SB), Y1, Y3
+	VFNMADD231PS words_3f318000<>+0(SB), Y3, Y2
+	VFNMADD231PS words_b95e8083<>+0(SB), Y3, Y2
+	VPSLLD       $0x17, Y1, Y1
+	VMOVUPS      words_3ab60b61<>+0(SB), Y3
+	VFMADD213PS  words_3c088889<>+0(SB), Y2, Y3
+	VFMADD213PS  words_3d2aaaab<>+0(SB), Y2, Y3
+	VFMADD213PS  words_3e2aaaab<>+0(SB), Y2, Y3
+	VFMADD213PS  words_3f000000<>+0(SB), Y2, Y3
+	VFMADD213PS  words_3f800000<>+0(SB), Y2, Y3
+	VFMADD213PS  words_3f800000<>+0(SB), Y2, Y3
+	VMULPS       Y1, Y3, Y3
+	VADDPS       words_3f800000<>+0(SB), Y3, Y3
+	VDIVPS       Y3, Y0, Y0
+	CMPQ         DX, $0x00
+	JE           skip23
+	VMULPS       (R8)(R13*4), Y0, Y0
+
+skip23:
+	CMPQ   BX, $0x00
+	JE     skip24
+	VADDPS (R10)(R13*4), Y0, Y0
+
+skip24:
+	VMOVUPS Y0, (SI)(R13*4)
+	ADDQ    $0x00000008, R13
+	CMPQ    R13, AX
+	JL      sweep21
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	ADDQ    R11, R10
+	DECQ    R12
+	JNZ     loop20
+	VZEROUPPER
+	RET
+
+skip19:
+	CMPQ e_Activation+160(FP), $0x04
+	JNE  skip25
+	MOVQ cols+176(FP), AX
+	MOVQ e_Bias_Data_base+40(FP), CX
+	MOVQ e_Times_Data_len+88(FP), DX
+	MOVQ e_Plus_Data_len+128(FP), BX
+	MOVQ y_Data_base+0(FP), SI
+	MOVQ y_Row+24(FP), DI
+	SHLQ $0x02, DI
+	MOVQ e_Times_Data_base+80(FP), R8
+	MOVQ e_Times_Row+104(FP), R9
+	SHLQ $0x02, R9
+	MOVQ e_Plus_Data_base+120(FP), R10
+	MOVQ e_Plus_Row+144(FP), R11
+	SHLQ $0x02, R11
+	MOVQ rows+168(FP), R12
+
+loop26:
+	XORQ R13, R13
+
+sweep27:
+	VMOVUPS (SI)(R13*4), Y0
+	CMPQ    CX, $0x00
+	JE      skip28
+	VADDPS  (CX)(R13*4), Y0, Y0
+
+skip28:
+	VMOVUPS      words_c0000000<>+0(SB), Y2
+	VMULPS       Y0, Y0, Y1
+	VMULPS       Y0, Y2, Y2
+	VMOVUPS      words_42700000<>+0(SB), Y0
+	VMINPS       Y2, Y0, Y2
+	VMOVUPS      words_c2b00f34<>+0(SB), Y0
+	VMAXPS       Y2, Y0, Y2
+	VMOVUPS      words_4b40007f<>+0(SB), Y0
+	VFMADD231PS  words_3fb8aa3b<>+0(SB), Y2, Y0
+	VSUBPS       words_4b40007f<>+0(SB), Y0, Y1
+	VFNMADD231PS words_3f318000<>+0(SB), Y1, Y2
+	VFNMADD231PS words_b95e8083<>+0(SB), Y1, Y2
+	VPSLLD       $0x17, Y0, Y0
+	VMOVUPS      words_3ab60b61<>+0(SB), Y1
+	VFMADD213PS  words_3c088889<>+0(SB), Y2, Y1
+	VFMADD213PS  words_3d2aaaab<>+0(SB), Y2, Y1
+	VFMADD213PS  words_3e2aaaab<>+0(SB), Y2, Y1
+	VFMADD213PS  words_3f000000<>+0(SB), Y2, Y1
+	VFMADD213PS  words_3f800000<>+0(SB), Y2, Y1
+	VFMADD213PS  words_3f800000<>+0(SB), Y2, Y1
+	VMULPS       Y0, Y1, Y1
+	VADDPS       words_3f800000<>+0(SB), Y1, Y1
+	VMOVUPS      words_40000000<>+0(SB), Y0
+	VDIVPS       Y1, Y0, Y0
+	VSUBPS       words_3f800000<>+0(SB), Y0, Y0
+	CMPQ         DX, $0x00
+	JE           skip29
+	VMULPS       (R8)(R13*4), Y0, Y0
+
+skip29:
+	CMPQ   BX, $0x00
+	JE     skip30
+	VADDPS (R10)(R13*4), Y0, Y0
+
+skip30:
+	VMOVUPS Y0, (SI)(R13*4)
+	ADDQ    $0x00000008, R13
+	CMPQ    R13, AX
+	JL      sweep27
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	ADDQ    R11, R10
+	DECQ    R12
+	JNZ     loop26
+	VZEROUPPER
+	RET
+
+skip25:
 	VZEROUPPER
 	RET
 
@@ -2891,6 +3203,60 @@ DATA words_42700000<>+8(SB)/8, $0x4270000042700000
 DATA words_42700000<>+16(SB)/8, $0x4270000042700000
 DATA words_42700000<>+24(SB)/8, $0x4270000042700000
 GLOBL words_42700000<>(SB), RODATA|NOPTR, $32
+
+DATA words_b178a35f<>+0(SB)/8, $0xb178a35fb178a35f
+DATA words_b178a35f<>+8(SB)/8, $0xb178a35fb178a35f
+DATA words_b178a35f<>+16(SB)/8, $0xb178a35fb178a35f
+DATA words_b178a35f<>+24(SB)/8, $0xb178a35fb178a35f
+GLOBL words_b178a35f<>(SB), RODATA|NOPTR, $32
+
+DATA words_348f7d72<>+0(SB)/8, $0x348f7d72348f7d72
+DATA words_348f7d72<>+8(SB)/8, $0x348f7d72348f7d72
+DATA words_348f7d72<>+16(SB)/8, $0x348f7d72348f7d72
+DATA words_348f7d72<>+24(SB)/8, $0x348f7d72348f7d72
+GLOBL words_348f7d72<>(SB), RODATA|NOPTR, $32
+
+DATA words_b7054f5d<>+0(SB)/8, $0xb7054f5db7054f5d
+DATA words_b7054f5d<>+8(SB)/8, $0xb7054f5db7054f5d
+DATA words_b7054f5d<>+16(SB)/8, $0xb7054f5db7054f5d
+DATA words_b7054f5d<>+24(SB)/8, $0xb7054f5db7054f5d
+GLOBL words_b7054f5d<>(SB), RODATA|NOPTR, $32
+
+DATA words_38e7d912<>+0(SB)/8, $0x38e7d91238e7d912
+DATA words_38e7d912<>+8(SB)/8, $0x38e7d91238e7d912
+DATA words_38e7d912<>+16(SB)/8, $0x38e7d91238e7d912
+DATA words_38e7d912<>+24(SB)/8, $0x38e7d91238e7d912
+GLOBL words_38e7d912<>(SB), RODATA|NOPTR, $32
+
+DATA words_388a3c68<>+0(SB)/8, $0x388a3c68388a3c68
+DATA words_388a3c68<>+8(SB)/8, $0x388a3c68388a3c68
+DATA words_388a3c68<>+16(SB)/8, $0x388a3c68388a3c68
+DATA words_388a3c68<>+24(SB)/8, $0x388a3c68388a3c68
+GLOBL words_388a3c68<>(SB), RODATA|NOPTR, $32
+
+DATA words_bd94d2df<>+0(SB)/8, $0xbd94d2dfbd94d2df
+DATA words_bd94d2df<>+8(SB)/8, $0xbd94d2dfbd94d2df
+DATA words_bd94d2df<>+16(SB)/8, $0xbd94d2dfbd94d2df
+DATA words_bd94d2df<>+24(SB)/8, $0xbd94d2dfbd94d2df
+GLOBL words_bd94d2df<>(SB), RODATA|NOPTR, $32
+
+DATA words_bfcc4228<>+0(SB)/8, $0xbfcc4228bfcc4228
+DATA words_bfcc4228<>+8(SB)/8, $0xbfcc4228bfcc4228
+DATA words_bfcc4228<>+16(SB)/8, $0xbfcc4228bfcc4228
+DATA words_bfcc4228<>+24(SB)/8, $0xbfcc4228bfcc4228
+GLOBL words_bfcc4228<>(SB), RODATA|NOPTR, $32
+
+DATA words_c0000000<>+0(SB)/8, $0xc0000000c0000000
+DATA words_c0000000<>+8(SB)/8, $0xc0000000c0000000
+DATA words_c0000000<>+16(SB)/8, $0xc0000000c0000000
+DATA words_c0000000<>+24(SB)/8, $0xc0000000c0000000
+GLOBL words_c0000000<>(SB), RODATA|NOPTR, $32
+
+DATA words_40000000<>+0(SB)/8, $0x4000000040000000
+DATA words_40000000<>+8(SB)/8, $0x4000000040000000
+DATA words_40000000<>+16(SB)/8, $0x4000000040000000
+DATA words_40000000<>+24(SB)/8, $0x4000000040000000
+GLOBL words_40000000<>(SB), RODATA|NOPTR, $32
 
 // func skipUpToAVX2(x []float32, limit float32) int
 // Requires: AVX

@@ -3715,30 +3715,85 @@ sweep1:
 	VZEROUPPER
 	RET
 
-// func scaleAVX512(dst []float32, x []float32, gain []float32, factor float32)
-// Requires: AVX, AVX512F, MMX+
-TEXT ·scaleAVX512(SB), NOSPLIT, $0-76
-	MOVQ         dst_base+0(FP), AX
-	MOVQ         x_base+24(FP), CX
-	MOVQ         gain_base+48(FP), DX
-	VBROADCASTSS factor+72(FP), Z0
-	MOVQ         x_len+32(FP), BX
-	XORQ         SI, SI
+// func centreAVX512(dst []float32, x []float32) float32
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
+TEXT ·centreAVX512(SB), NOSPLIT, $0-52
+	MOVQ       dst_base+0(FP), AX
+	MOVQ       x_base+24(FP), CX
+	MOVQ       x_len+32(FP), DX
+	VXORPS     Z0, Z0, Z0
+	VXORPS     Z1, Z1, Z1
+	VCVTSI2SSQ DX, X1, X2
+	XORQ       BX, BX
 
 sweep1:
-	PREFETCHT0 2048(AX)(SI*4)
-	VMULPS     (CX)(SI*4), Z0, Z1
-	VMULPS     (DX)(SI*4), Z1, Z1
-	VMOVUPS    Z1, (AX)(SI*4)
-	ADDQ       $0x00000010, SI
-	CMPQ       SI, BX
-	JL         sweep1
+	PREFETCHT0   (AX)(BX*4)
+	VADDPS       (CX)(BX*4), Z0, Z0
+	ADDQ         $0x00000010, BX
+	CMPQ         BX, DX
+	JL           sweep1
+	VSHUFF32X4   $0x4e, Z0, Z0, Z3
+	VADDPS       Z3, Z0, Z0
+	VSHUFF32X4   $0xb1, Z0, Z0, Z3
+	VADDPS       Z3, Z0, Z0
+	VPERMILPS    $0x4e, Z0, Z3
+	VADDPS       Z3, Z0, Z0
+	VPERMILPS    $0xb1, Z0, Z3
+	VADDPS       Z3, Z0, Z0
+	VBROADCASTSS X2, Z2
+	VDIVPS       Z2, Z0, Z0
+	XORQ         BX, BX
+
+sweep2:
+	VMOVUPS     (CX)(BX*4), Z2
+	VSUBPS      Z0, Z2, Z2
+	VMOVUPS     Z2, (AX)(BX*4)
+	VFMADD231PS Z2, Z2, Z1
+	ADDQ        $0x00000010, BX
+	CMPQ        BX, DX
+	JL          sweep2
+	VSHUFF32X4  $0x4e, Z1, Z1, Z0
+	VADDPS      Z0, Z1, Z1
+	VSHUFF32X4  $0xb1, Z1, Z1, Z0
+	VADDPS      Z0, Z1, Z1
+	VPERMILPS   $0x4e, Z1, Z0
+	VADDPS      Z0, Z1, Z1
+	VPERMILPS   $0xb1, Z1, Z0
+	VADDPS      Z0, Z1, Z1
+	VMOVSS      X1, ret+48(FP)
 	VZEROUPPER
 	RET
 
-// func softmaxAVX512(x []float32, bias []float32) (peak float32, sum float32)
+// func scaleAVX512(dst []float32, x []float32, gain []float32, bias []float32, factor float32)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·scaleAVX512(SB), NOSPLIT, $0-100
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         gain_base+48(FP), DX
+	MOVQ         bias_base+72(FP), BX
+	VBROADCASTSS factor+96(FP), Z0
+	MOVQ         x_len+32(FP), SI
+	XORQ         DI, DI
+
+sweep1:
+	PREFETCHT0 2048(AX)(DI*4)
+	VMULPS     (CX)(DI*4), Z0, Z1
+	VMULPS     (DX)(DI*4), Z1, Z1
+	CMPQ       BX, $0x00
+	JE         skip2
+	VADDPS     (BX)(DI*4), Z1, Z1
+
+skip2:
+	VMOVUPS Z1, (AX)(DI*4)
+	ADDQ    $0x00000010, DI
+	CMPQ    DI, SI
+	JL      sweep1
+	VZEROUPPER
+	RET
+
+// func softmaxAVX512(x []float32, bias []float32, scale float32) (peak float32, sum float32)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·softmaxAVX512(SB), NOSPLIT, $0-56
+TEXT ·softmaxAVX512(SB), NOSPLIT, $0-64
 	MOVQ    x_base+0(FP), AX
 	MOVQ    x_len+8(FP), CX
 	MOVQ    bias_base+24(FP), DX
@@ -3753,65 +3808,67 @@ sweep1:
 	VMOVUPS Z1, (AX)(BX*4)
 
 skip2:
-	VMAXPS     Z1, Z0, Z0
-	ADDQ       $0x00000010, BX
-	CMPQ       BX, CX
-	JL         sweep1
-	VSHUFF32X4 $0x4e, Z0, Z0, Z1
-	VMAXPS     Z1, Z0, Z0
-	VSHUFF32X4 $0xb1, Z0, Z0, Z1
-	VMAXPS     Z1, Z0, Z0
-	VPERMILPS  $0x4e, Z0, Z1
-	VMAXPS     Z1, Z0, Z0
-	VPERMILPS  $0xb1, Z0, Z1
-	VMAXPS     Z1, Z0, Z0
-	VXORPS     Z1, Z1, Z1
-	XORQ       DX, DX
+	VMAXPS       Z1, Z0, Z0
+	ADDQ         $0x00000010, BX
+	CMPQ         BX, CX
+	JL           sweep1
+	VSHUFF32X4   $0x4e, Z0, Z0, Z1
+	VMAXPS       Z1, Z0, Z0
+	VSHUFF32X4   $0xb1, Z0, Z0, Z1
+	VMAXPS       Z1, Z0, Z0
+	VPERMILPS    $0x4e, Z0, Z1
+	VMAXPS       Z1, Z0, Z0
+	VPERMILPS    $0xb1, Z0, Z1
+	VMAXPS       Z1, Z0, Z0
+	VBROADCASTSS scale+48(FP), Z1
+	VXORPS       Z2, Z2, Z2
+	XORQ         DX, DX
 
 sweep3:
-	VMOVUPS      (AX)(DX*4), Z2
-	VSUBPS       Z0, Z2, Z2
-	VMOVUPS      words_c2b00f34<>+0(SB), Z3
-	VMAXPS       Z2, Z3, Z2
-	VMOVUPS      words_4b40007f<>+0(SB), Z3
-	VFMADD231PS  words_3fb8aa3b<>+0(SB), Z2, Z3
-	VSUBPS       words_4b40007f<>+0(SB), Z3, Z4
-	VFNMADD231PS words_3f318000<>+0(SB), Z4, Z2
-	VFNMADD231PS words_b95e8083<>+0(SB), Z4, Z2
-	VPSLLD       $0x17, Z3, Z3
-	VMOVUPS      words_3ab60b61<>+0(SB), Z4
-	VFMADD213PS  words_3c088889<>+0(SB), Z2, Z4
-	VFMADD213PS  words_3d2aaaab<>+0(SB), Z2, Z4
-	VFMADD213PS  words_3e2aaaab<>+0(SB), Z2, Z4
-	VFMADD213PS  words_3f000000<>+0(SB), Z2, Z4
-	VFMADD213PS  words_3f800000<>+0(SB), Z2, Z4
-	VFMADD213PS  words_3f800000<>+0(SB), Z2, Z4
-	VMULPS       Z3, Z4, Z4
-	VADDPS       Z4, Z1, Z1
-	VMOVUPS      Z4, (AX)(DX*4)
+	VMOVUPS      (AX)(DX*4), Z3
+	VSUBPS       Z0, Z3, Z3
+	VMULPS       Z1, Z3, Z3
+	VMOVUPS      words_c2b00f34<>+0(SB), Z4
+	VMAXPS       Z3, Z4, Z3
+	VMOVUPS      words_4b40007f<>+0(SB), Z4
+	VFMADD231PS  words_3fb8aa3b<>+0(SB), Z3, Z4
+	VSUBPS       words_4b40007f<>+0(SB), Z4, Z5
+	VFNMADD231PS words_3f318000<>+0(SB), Z5, Z3
+	VFNMADD231PS words_b95e8083<>+0(SB), Z5, Z3
+	VPSLLD       $0x17, Z4, Z4
+	VMOVUPS      words_3ab60b61<>+0(SB), Z5
+	VFMADD213PS  words_3c088889<>+0(SB), Z3, Z5
+	VFMADD213PS  words_3d2aaaab<>+0(SB), Z3, Z5
+	VFMADD213PS  words_3e2aaaab<>+0(SB), Z3, Z5
+	VFMADD213PS  words_3f000000<>+0(SB), Z3, Z5
+	VFMADD213PS  words_3f800000<>+0(SB), Z3, Z5
+	VFMADD213PS  words_3f800000<>+0(SB), Z3, Z5
+	VMULPS       Z4, Z5, Z5
+	VADDPS       Z5, Z2, Z2
+	VMOVUPS      Z5, (AX)(DX*4)
 	ADDQ         $0x00000010, DX
 	CMPQ         DX, CX
 	JL           sweep3
-	VSHUFF32X4   $0x4e, Z1, Z1, Z2
-	VADDPS       Z2, Z1, Z1
-	VSHUFF32X4   $0xb1, Z1, Z1, Z2
-	VADDPS       Z2, Z1, Z1
-	VPERMILPS    $0x4e, Z1, Z2
-	VADDPS       Z2, Z1, Z1
-	VPERMILPS    $0xb1, Z1, Z2
-	VADDPS       Z2, Z1, Z1
-	VMOVUPS      words_3f800000<>+0(SB), Z2
-	VDIVPS       Z1, Z2, Z2
+	VSHUFF32X4   $0x4e, Z2, Z2, Z1
+	VADDPS       Z1, Z2, Z2
+	VSHUFF32X4   $0xb1, Z2, Z2, Z1
+	VADDPS       Z1, Z2, Z2
+	VPERMILPS    $0x4e, Z2, Z1
+	VADDPS       Z1, Z2, Z2
+	VPERMILPS    $0xb1, Z2, Z1
+	VADDPS       Z1, Z2, Z2
+	VMOVUPS      words_3f800000<>+0(SB), Z1
+	VDIVPS       Z2, Z1, Z1
 	XORQ         DX, DX
 
 sweep4:
-	VMULPS  (AX)(DX*4), Z2, Z3
+	VMULPS  (AX)(DX*4), Z1, Z3
 	VMOVUPS Z3, (AX)(DX*4)
 	ADDQ    $0x00000010, DX
 	CMPQ    DX, CX
 	JL      sweep4
-	VMOVSS  X0, peak+48(FP)
-	VMOVSS  X1, sum+52(FP)
+	VMOVSS  X0, peak+56(FP)
+	VMOVSS  X2, sum+60(FP)
 	VZEROUPPER
 	RET
 
@@ -3935,80 +3992,339 @@ DATA words_3f800000<>+48(SB)/8, $0x3f8000003f800000
 DATA words_3f800000<>+56(SB)/8, $0x3f8000003f800000
 GLOBL words_3f800000<>(SB), RODATA|NOPTR, $64
 
-// func endAVX512(y struct{Data []float32; Row int; Col int}, times struct{Data []float32; Row int; Col int}, plus struct{Data []float32; Row int; Col int}, rows int, cols int, activation int)
+// func endAVX512(y struct{Data []float32; Row int; Col int}, e struct{Bias struct{Data []float32; Row int; Col int}; Times struct{Data []float32; Row int; Col int}; Plus struct{Data []float32; Row int; Col int}; Activation int}, rows int, cols int)
 // Requires: AVX, AVX512F
-TEXT ·endAVX512(SB), NOSPLIT, $0-144
-	MOVQ times_Data_len+48(FP), AX
-	MOVQ plus_Data_len+88(FP), CX
-	MOVQ cols+128(FP), DX
-	MOVQ activation+136(FP), BX
+TEXT ·endAVX512(SB), NOSPLIT, $0-184
+	CMPQ e_Activation+160(FP), $0x00
+	JNE  skip1
+	MOVQ cols+176(FP), AX
+	MOVQ e_Bias_Data_base+40(FP), CX
+	MOVQ e_Times_Data_len+88(FP), DX
+	MOVQ e_Plus_Data_len+128(FP), BX
 	MOVQ y_Data_base+0(FP), SI
 	MOVQ y_Row+24(FP), DI
 	SHLQ $0x02, DI
-	MOVQ times_Data_base+40(FP), R8
-	MOVQ times_Row+64(FP), R9
+	MOVQ e_Times_Data_base+80(FP), R8
+	MOVQ e_Times_Row+104(FP), R9
 	SHLQ $0x02, R9
-	MOVQ plus_Data_base+80(FP), R10
-	MOVQ plus_Row+104(FP), R11
+	MOVQ e_Plus_Data_base+120(FP), R10
+	MOVQ e_Plus_Row+144(FP), R11
 	SHLQ $0x02, R11
-	MOVQ rows+120(FP), R12
+	MOVQ rows+168(FP), R12
 
-loop1:
+loop2:
 	XORQ R13, R13
 
-sweep2:
+sweep3:
 	VMOVUPS (SI)(R13*4), Z0
-	CMPQ    BX, $0x01
-	JNE     skip3
-	VMOVUPS words_0<>+0(SB), Z1
-	VMAXPS  Z0, Z1, Z0
-
-skip3:
-	CMPQ         BX, $0x02
-	JNE          skip4
-	VMULPS       words_bd922279<>+0(SB), Z0, Z1
-	VFMADD213PS  words_bfcc422a<>+0(SB), Z0, Z1
-	VMULPS       Z0, Z1, Z1
-	VMINPS       words_42700000<>+0(SB), Z1, Z1
-	VMOVUPS      words_c2b00f34<>+0(SB), Z2
-	VMAXPS       Z1, Z2, Z1
-	VMOVUPS      words_4b40007f<>+0(SB), Z2
-	VFMADD231PS  words_3fb8aa3b<>+0(SB), Z1, Z2
-	VSUBPS       words_4b40007f<>+0(SB), Z2, Z3
-	VFNMADD231PS words_3f318000<>+0(SB), Z3, Z1
-	VFNMADD231PS words_b95e8083<>+0(SB), Z3, Z1
-	VPSLLD       $0x17, Z2, Z2
-	VMOVUPS      words_3ab60b61<>+0(SB), Z3
-	VFMADD213PS  words_3c088889<>+0(SB), Z1, Z3
-	VFMADD213PS  words_3d2aaaab<>+0(SB), Z1, Z3
-	VFMADD213PS  words_3e2aaaab<>+0(SB), Z1, Z3
-	VFMADD213PS  words_3f000000<>+0(SB), Z1, Z3
-	VFMADD213PS  words_3f800000<>+0(SB), Z1, Z3
-	VFMADD213PS  words_3f800000<>+0(SB), Z1, Z3
-	VMULPS       Z2, Z3, Z3
-	VADDPS       words_3f800000<>+0(SB), Z3, Z3
-	VDIVPS       Z3, Z0, Z0
+	CMPQ    CX, $0x00
+	JE      skip4
+	VADDPS  (CX)(R13*4), Z0, Z0
 
 skip4:
-	CMPQ   AX, $0x00
+	CMPQ   DX, $0x00
 	JE     skip5
 	VMULPS (R8)(R13*4), Z0, Z0
 
 skip5:
-	CMPQ   CX, $0x00
+	CMPQ   BX, $0x00
 	JE     skip6
 	VADDPS (R10)(R13*4), Z0, Z0
 
 skip6:
 	VMOVUPS Z0, (SI)(R13*4)
 	ADDQ    $0x00000010, R13
-	CMPQ    R13, DX
-	JL      sweep2
+	CMPQ    R13, AX
+	JL      sweep3
 	ADDQ    DI, SI
 	ADDQ    R9, R8
 	ADDQ    R11, R10
 	DECQ    R12
-	JNZ     loop1
+	JNZ     loop2
+	VZEROUPPER
+	RET
+
+skip1:
+	CMPQ e_Activation+160(FP), $0x01
+	JNE  skip7
+	MOVQ cols+176(FP), AX
+	MOVQ e_Bias_Data_base+40(FP), CX
+	MOVQ e_Times_Data_len+88(FP), DX
+	MOVQ e_Plus_Data_len+128(FP), BX
+	MOVQ y_Data_base+0(FP), SI
+	MOVQ y_Row+24(FP), DI
+	SHLQ $0x02, DI
+	MOVQ e_Times_Data_base+80(FP), R8
+	MOVQ e_Times_Row+104(FP), R9
+	SHLQ $0x02, R9
+	MOVQ e_Plus_Data_base+120(FP), R10
+	MOVQ e_Plus_Row+144(FP), R11
+	SHLQ $0x02, R11
+	MOVQ rows+168(FP), R12
+
+loop8:
+	XORQ R13, R13
+
+sweep9:
+	VMOVUPS (SI)(R13*4), Z0
+	CMPQ    CX, $0x00
+	JE      skip10
+	VADDPS  (CX)(R13*4), Z0, Z0
+
+skip10:
+	VMOVUPS words_0<>+0(SB), Z1
+	VMAXPS  Z0, Z1, Z0
+	CMPQ    DX, $0x00
+	JE      skip11
+	VMULPS  (R8)(R13*4), Z0, Z0
+
+skip11:
+	CMPQ   BX, $0x00
+	JE     skip12
+	VADDPS (R10)(R13*4), Z0, Z0
+
+skip12:
+	VMOVUPS Z0, (SI)(R13*4)
+	ADDQ    $0x00000010, R13
+	CMPQ    R13, AX
+	JL      sweep9
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	ADDQ    R11, R10
+	DECQ    R12
+	JNZ     loop8
+	VZEROUPPER
+	RET
+
+skip7:
+	CMPQ e_Activation+160(FP), $0x02
+	JNE  skip13
+	MOVQ cols+176(FP), AX
+	MOVQ e_Bias_Data_base+40(FP), CX
+	MOVQ e_Times_Data_len+88(FP), DX
+	MOVQ e_Plus_Data_len+128(FP), BX
+	MOVQ y_Data_base+0(FP), SI
+	MOVQ y_Row+24(FP), DI
+	SHLQ $0x02, DI
+	MOVQ e_Times_Data_base+80(FP), R8
+	MOVQ e_Times_Row+104(FP), R9
+	SHLQ $0x02, R9
+	MOVQ e_Plus_Data_base+120(FP), R10
+	MOVQ e_Plus_Row+144(FP), R11
+	SHLQ $0x02, R11
+	MOVQ rows+168(FP), R12
+
+loop14:
+	XORQ R13, R13
+
+sweep15:
+	VMOVUPS (SI)(R13*4), Z0
+	CMPQ    CX, $0x00
+	JE      skip16
+	VADDPS  (CX)(R13*4), Z0, Z0
+
+skip16:
+	VMOVUPS      words_bd922279<>+0(SB), Z2
+	VMULPS       Z0, Z0, Z1
+	VFMADD213PS  words_bfcc422a<>+0(SB), Z1, Z2
+	VMULPS       Z0, Z2, Z2
+	VMOVUPS      words_42700000<>+0(SB), Z1
+	VMINPS       Z2, Z1, Z2
+	VMOVUPS      words_c2b00f34<>+0(SB), Z1
+	VMAXPS       Z2, Z1, Z2
+	VMOVUPS      words_4b40007f<>+0(SB), Z1
+	VFMADD231PS  words_3fb8aa3b<>+0(SB), Z2, Z1
+	VSUBPS       words_4b40007f<>+0(SB), Z1, Z3
+	VFNMADD231PS words_3f318000<>+0(SB), Z3, Z2
+	VFNMADD231PS words_b95e8083<>+0(SB), Z3, Z2
+	VPSLLD       $0x17, Z1, Z1
+	VMOVUPS      words_3ab60b61<>+0(SB), Z3
+	VFMADD213PS  words_3c088889<>+0(SB), Z2, Z3
+	VFMADD213PS  words_3d2aaaab<>+0(SB), Z2, Z3
+	VFMADD213PS  words_3e2aaaab<>+0(SB), Z2, Z3
+	VFMADD213PS  words_3f000000<>+0(SB), Z2, Z3
+	VFMADD213PS  words_3f800000<>+0(SB), Z2, Z3
+	VFMADD213PS  words_3f800000<>+0(SB), Z2, Z3
+	VMULPS       Z1, Z3, Z3
+	VADDPS       words_3f800000<>+0(SB), Z3, Z3
+	VDIVPS       Z3, Z0, Z0
+	CMPQ         DX, $0x00
+	JE           skip17
+	VMULPS       (R8)(R13*4), Z0, Z0
+
+skip17:
+	CMPQ   BX, $0x00
+	JE     skip18
+	VADDPS (R10)(R13*4), Z0, Z0
+
+skip18:
+	VMOVUPS Z0, (SI)(R13*4)
+	ADDQ    $0x00000010, R13
+	CMPQ    R13, AX
+	JL      sweep15
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	ADDQ    R11, R10
+	DECQ    R12
+	JNZ     loop14
+	VZEROUPPER
+	RET
+
+skip13:
+	CMPQ e_Activation+160(FP), $0x03
+	JNE  skip19
+	MOVQ cols+176(FP), AX
+	MOVQ e_Bias_Data_base+40(FP), CX
+	MOVQ e_Times_Data_len+88(FP), DX
+	MOVQ e_Plus_Data_len+128(FP), BX
+	MOVQ y_Data_base+0(FP), SI
+	MOVQ y_Row+24(FP), DI
+	SHLQ $0x02, DI
+	MOVQ e_Times_Data_base+80(FP), R8
+	MOVQ e_Times_Row+104(FP), R9
+	SHLQ $0x02, R9
+	MOVQ e_Plus_Data_base+120(FP), R10
+	MOVQ e_Plus_Row+144(FP), R11
+	SHLQ $0x02, R11
+	MOVQ rows+168(FP), R12
+
+loop20:
+	XORQ R13, R13
+
+sweep21:
+	VMOVUPS (SI)(R13*4), Z0
+	CMPQ    CX, $0x00
+	JE      skip22
+	VADDPS  (CX)(R13*4), Z0, Z0
+
+skip22:
+	VMOVUPS      words_b178a35f<>+0(SB), Z2
+	VMULPS       Z0, Z0, Z1
+	VFMADD213PS  words_348f7d72<>+0(SB), Z1, Z2
+	VFMADD213PS  words_b7054f5d<>+0(SB), Z1, Z2
+	VFMADD213PS  words_38e7d912<>+0(SB), Z1, Z2
+	VFMADD213PS  words_388a3c68<>+0(SB), Z1, Z2
+	VFMADD213PS  words_bd94d2df<>+0(SB), Z1, Z2
+	VFMADD213PS  words_bfcc4228<>+0(SB), Z1, Z2
+	VMULPS       Z0, Z2, Z2
+	VMOVUPS      words_42700000<>+0(SB), Z1
+	VMINPS       Z2, Z1, Z2
+	VMOVUPS      words_c2b00f34<>+0(SB), Z1
+	VMAXPS       Z2, Z1, Z2
+	VMOVUPS      words_4b40007f<>+0(SB), Z1
+	VFMADD231PS  words_3fb8aa3b<>+0(SB), Z2, Z1
+	VSUBPS       words_4b40007f<>+0(SB), Z1, Z3
+	VFNMADD231PS words_3f318000<>+0(SB), Z3, Z2
+	VFNMADD231PS words_b95e8083<>+0(SB), Z3, Z2
+	VPSLLD       $0x17, Z1, Z1
+	VMOVUPS      words_3ab60b61<>+0(SB), Z3
+	VFMADD213PS  words_3c088889<>+0(SB), Z2, Z3
+	VFMADD213PS  words_3d2aaaab<>+0(SB), Z2, Z3
+	VFMADD213PS  words_3e2aaaab<>+0(SB), Z2, Z3
+	VFMADD213PS  words_3f000000<>+0(SB), Z2, Z3
+	VFMADD213PS  words_3f800000<>+0(SB), Z2, Z3
+	VFMADD213PS  words_3f800000<>+0(SB), Z2, Z3
+	VMULPS       Z1, Z3, Z3
+	VADDPS       words_3f800000<>+0(SB), Z3, Z3
+	VDIVPS       Z3, Z0, Z0
+	CMPQ         DX, $0x00
+	JE           skip23
+	VMULPS       (R8)(R13*4), Z0, Z0
+
+skip23:
+	CMPQ   BX, $0x00
+	JE     skip24
+	VADDPS (R10)(R13*4), Z0, Z0
+
+skip24:
+	VMOVUPS Z0, (SI)(R13*4)
+	ADDQ    $0x00000010, R13
+	CMPQ    R13, AX
+	JL      sweep21
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	ADDQ    R11, R10
+	DECQ    R12
+	JNZ     loop20
+	VZEROUPPER
+	RET
+
+skip19:
+	CMPQ e_Activation+160(FP), $0x04
+	JNE  skip25
+	MOVQ cols+176(FP), AX
+	MOVQ e_Bias_Data_base+40(FP), CX
+	MOVQ e_Times_Data_len+88(FP), DX
+	MOVQ e_Plus_Data_len+128(FP), BX
+	MOVQ y_Data_base+0(FP), SI
+	MOVQ y_Row+24(FP), DI
+	SHLQ $0x02, DI
+	MOVQ e_Times_Data_base+80(FP), R8
+	MOVQ e_Times_Row+104(FP), R9
+	SHLQ $0x02, R9
+	MOVQ e_Plus_Data_base+120(FP), R10
+	MOVQ e_Plus_Row+144(FP), R11
+	SHLQ $0x02, R11
+	MOVQ rows+168(FP), R12
+
+loop26:
+	XORQ R13, R13
+
+sweep27:
+	VMOVUPS (SI)(R13*4), Z0
+	CMPQ    CX, $0x00
+	JE      skip28
+	VADDPS  (CX)(R13*4), Z0, Z0
+
+skip28:
+	VMOVUPS      words_c0000000<>+0(SB), Z2
+	VMULPS       Z0, Z0, Z1
+	VMULPS       Z0, Z2, Z2
+	VMOVUPS      words_42700000<>+0(SB), Z0
+	VMINPS       Z2, Z0, Z2
+	VMOVUPS      words_c2b00f34<>+0(SB), Z0
+	VMAXPS       Z2, Z0, Z2
+	VMOVUPS      words_4b40007f<>+0(SB), Z0
+	VFMADD231PS  words_3fb8aa3b<>+0(SB), Z2, Z0
+	VSUBPS       words_4b40007f<>+0(SB), Z0, Z1
+	VFNMADD231PS words_3f318000<>+0(SB), Z1, Z2
+	VFNMADD231PS words_b95e8083<>+0(SB), Z1, Z2
+	VPSLLD       $0x17, Z0, Z0
+	VMOVUPS      words_3ab60b61<>+0(SB), Z1
+	VFMADD213PS  words_3c088889<>+0(SB), Z2, Z1
+	VFMADD213PS  words_3d2aaaab<>+0(SB), Z2, Z1
+	VFMADD213PS  words_3e2aaaab<>+0(SB), Z2, Z1
+	VFMADD213PS  words_3f000000<>+0(SB), Z2, Z1
+	VFMADD213PS  words_3f800000<>+0(SB), Z2, Z1
+	VFMADD213PS  words_3f800000<>+0(SB), Z2, Z1
+	VMULPS       Z0, Z1, Z1
+	VADDPS       words_3f800000<>+0(SB), Z1, Z1
+	VMOVUPS      words_40000000<>+0(SB), Z0
+	VDIVPS       Z1, Z0, Z0
+	VSUBPS       words_3f800000<>+0(SB), Z0, Z0
+	CMPQ         DX, $0x00
+	JE           skip29
+	VMULPS       (R8)(R13*4), Z0, Z0
+
+skip29:
+	CMPQ   BX, $0x00
+	JE     skip30
+	VADDPS (R10)(R13*4), Z0, Z0
+
+skip30:
+	VMOVUPS Z0, (SI)(R13*4)
+	ADDQ    $0x00000010, R13
+	CMPQ    R13, AX
+	JL      sweep27
+	ADDQ    DI, SI
+	ADDQ    R9, R8
+	ADDQ    R11, R10
+	DECQ    R12
+	JNZ     loop26
+	VZEROUPPER
+	RET
+
+skip25:
 	VZEROUPPER
 	RET
 
@@ -4051,6 +4367,96 @@ DATA words_42700000<>+40(SB)/8, $0x4270000042700000
 DATA words_42700000<>+48(SB)/8, $0x4270000042700000
 DATA words_42700000<>+56(SB)/8, $0x4270000042700000
 GLOBL words_42700000<>(SB), RODATA|NOPTR, $64
+
+DATA words_b178a35f<>+0(SB)/8, $0xb178a35fb178a35f
+DATA words_b178a35f<>+8(SB)/8, $0xb178a35fb178a35f
+DATA words_b178a35f<>+16(SB)/8, $0xb178a35fb178a35f
+DATA words_b178a35f<>+24(SB)/8, $0xb178a35fb178a35f
+DATA words_b178a35f<>+32(SB)/8, $0xb178a35fb178a35f
+DATA words_b178a35f<>+40(SB)/8, $0xb178a35fb178a35f
+DATA words_b178a35f<>+48(SB)/8, $0xb178a35fb178a35f
+DATA words_b178a35f<>+56(SB)/8, $0xb178a35fb178a35f
+GLOBL words_b178a35f<>(SB), RODATA|NOPTR, $64
+
+DATA words_348f7d72<>+0(SB)/8, $0x348f7d72348f7d72
+DATA words_348f7d72<>+8(SB)/8, $0x348f7d72348f7d72
+DATA words_348f7d72<>+16(SB)/8, $0x348f7d72348f7d72
+DATA words_348f7d72<>+24(SB)/8, $0x348f7d72348f7d72
+DATA words_348f7d72<>+32(SB)/8, $0x348f7d72348f7d72
+DATA words_348f7d72<>+40(SB)/8, $0x348f7d72348f7d72
+DATA words_348f7d72<>+48(SB)/8, $0x348f7d72348f7d72
+DATA words_348f7d72<>+56(SB)/8, $0x348f7d72348f7d72
+GLOBL words_348f7d72<>(SB), RODATA|NOPTR, $64
+
+DATA words_b7054f5d<>+0(SB)/8, $0xb7054f5db7054f5d
+DATA words_b7054f5d<>+8(SB)/8, $0xb7054f5db7054f5d
+DATA words_b7054f5d<>+16(SB)/8, $0xb7054f5db7054f5d
+DATA words_b7054f5d<>+24(SB)/8, $0xb7054f5db7054f5d
+DATA words_b7054f5d<>+32(SB)/8, $0xb7054f5db7054f5d
+DATA words_b7054f5d<>+40(SB)/8, $0xb7054f5db7054f5d
+DATA words_b7054f5d<>+48(SB)/8, $0xb7054f5db7054f5d
+DATA words_b7054f5d<>+56(SB)/8, $0xb7054f5db7054f5d
+GLOBL words_b7054f5d<>(SB), RODATA|NOPTR, $64
+
+DATA words_38e7d912<>+0(SB)/8, $0x38e7d91238e7d912
+DATA words_38e7d912<>+8(SB)/8, $0x38e7d91238e7d912
+DATA words_38e7d912<>+16(SB)/8, $0x38e7d91238e7d912
+DATA words_38e7d912<>+24(SB)/8, $0x38e7d91238e7d912
+DATA words_38e7d912<>+32(SB)/8, $0x38e7d91238e7d912
+DATA words_38e7d912<>+40(SB)/8, $0x38e7d91238e7d912
+DATA words_38e7d912<>+48(SB)/8, $0x38e7d91238e7d912
+DATA words_38e7d912<>+56(SB)/8, $0x38e7d91238e7d912
+GLOBL words_38e7d912<>(SB), RODATA|NOPTR, $64
+
+DATA words_388a3c68<>+0(SB)/8, $0x388a3c68388a3c68
+DATA words_388a3c68<>+8(SB)/8, $0x388a3c68388a3c68
+DATA words_388a3c68<>+16(SB)/8, $0x388a3c68388a3c68
+DATA words_388a3c68<>+24(SB)/8, $0x388a3c68388a3c68
+DATA words_388a3c68<>+32(SB)/8, $0x388a3c68388a3c68
+DATA words_388a3c68<>+40(SB)/8, $0x388a3c68388a3c68
+DATA words_388a3c68<>+48(SB)/8, $0x388a3c68388a3c68
+DATA words_388a3c68<>+56(SB)/8, $0x388a3c68388a3c68
+GLOBL words_388a3c68<>(SB), RODATA|NOPTR, $64
+
+DATA words_bd94d2df<>+0(SB)/8, $0xbd94d2dfbd94d2df
+DATA words_bd94d2df<>+8(SB)/8, $0xbd94d2dfbd94d2df
+DATA words_bd94d2df<>+16(SB)/8, $0xbd94d2dfbd94d2df
+DATA words_bd94d2df<>+24(SB)/8, $0xbd94d2dfbd94d2df
+DATA words_bd94d2df<>+32(SB)/8, $0xbd94d2dfbd94d2df
+DATA words_bd94d2df<>+40(SB)/8, $0xbd94d2dfbd94d2df
+DATA words_bd94d2df<>+48(SB)/8, $0xbd94d2dfbd94d2df
+DATA words_bd94d2df<>+56(SB)/8, $0xbd94d2dfbd94d2df
+GLOBL words_bd94d2df<>(SB), RODATA|NOPTR, $64
+
+DATA words_bfcc4228<>+0(SB)/8, $0xbfcc4228bfcc4228
+DATA words_bfcc4228<>+8(SB)/8, $0xbfcc4228bfcc4228
+DATA words_bfcc4228<>+16(SB)/8, $0xbfcc4228bfcc4228
+DATA words_bfcc4228<>+24(SB)/8, $0xbfcc4228bfcc4228
+DATA words_bfcc4228<>+32(SB)/8, $0xbfcc4228bfcc4228
+DATA words_bfcc4228<>+40(SB)/8, $0xbfcc4228bfcc4228
+DATA words_bfcc4228<>+48(SB)/8, $0xbfcc4228bfcc4228
+DATA words_bfcc4228<>+56(SB)/8, $0xbfcc4228bfcc4228
+GLOBL words_bfcc4228<>(SB), RODATA|NOPTR, $64
+
+DATA words_c0000000<>+0(SB)/8, $0xc0000000c0000000
+DATA words_c0000000<>+8(SB)/8, $0xc0000000c0000000
+DATA words_c0000000<>+16(SB)/8, $0xc0000000c0000000
+DATA words_c0000000<>+24(SB)/8, $0xc0000000c0000000
+DATA words_c0000000<>+32(SB)/8, $0xc0000000c0000000
+DATA words_c0000000<>+40(SB)/8, $0xc0000000c0000000
+DATA words_c0000000<>+48(SB)/8, $0xc0000000c0000000
+DATA words_c0000000<>+56(SB)/8, $0xc0000000c0000000
+GLOBL words_c0000000<>(SB), RODATA|NOPTR, $64
+
+DATA words_40000000<>+0(SB)/8, $0x4000000040000000
+DATA words_40000000<>+8(SB)/8, $0x4000000040000000
+DATA words_40000000<>+16(SB)/8, $0x4000000040000000
+DATA words_40000000<>+24(SB)/8, $0x4000000040000000
+DATA words_40000000<>+32(SB)/8, $0x4000000040000000
+DATA words_40000000<>+40(SB)/8, $0x4000000040000000
+DATA words_40000000<>+48(SB)/8, $0x4000000040000000
+DATA words_40000000<>+56(SB)/8, $0x4000000040000000
+GLOBL words_40000000<>(SB), RODATA|NOPTR, $64
 
 // func skipUpToAVX512(x []float32, limit float32) int
 // Requires: AVX, AVX512F

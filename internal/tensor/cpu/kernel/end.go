@@ -6,38 +6,53 @@ import (
 	"github.com/lory-qa/lory/internal/tensor"
 )
 
-// End sets y to activation(y)*times + plus, where times and plus may be absent.
-// All three have adjacent columns.
-func (s *Set) End(y, times, plus View, rows, cols int, activation tensor.Activation) {
-	if activation == tensor.Identity && times.Data == nil && plus.Data == nil {
+// Ending is a [tensor.Ending] for part of a matrix. Its views may be absent, and
+// have adjacent columns. The rows of Bias are no distance apart.
+type Ending struct {
+	Bias, Times, Plus View
+	Activation        tensor.Activation
+}
+
+// From returns the ending of the part that starts at (i, j).
+func (e Ending) From(i, j int) Ending {
+	return Ending{e.Bias.From(i, j), e.Times.From(i, j), e.Plus.From(i, j), e.Activation}
+}
+
+// End applies an ending to y, in place.
+func (s *Set) End(y View, e Ending, rows, cols int) {
+	idle := e.Activation == tensor.Identity
+	for _, v := range []View{e.Bias, e.Times, e.Plus} {
+		if v.Data != nil {
+			v.mustHold(rows, cols)
+			idle = false
+		}
+	}
+	if idle {
 		return
 	}
 	y.mustHold(rows, cols)
-	if times.Data != nil {
-		times.mustHold(rows, cols)
-	}
-	if plus.Data != nil {
-		plus.mustHold(rows, cols)
-	}
 	n := whole(cols)
 	if n > 0 && rows > 0 {
-		s.end(y, times, plus, rows, n, activation)
+		s.end(y, e, rows, n)
 	}
 	if n < cols {
-		endGo(y.From(0, n), times.From(0, n), plus.From(0, n), rows, cols-n, activation)
+		endGo(y.From(0, n), e.From(0, n), rows, cols-n)
 	}
 }
 
-func endGo(y, times, plus View, rows, cols int, activation tensor.Activation) {
+func endGo(y View, e Ending, rows, cols int) {
 	for i := range rows {
 		line := y.Line(i, cols)
-		for j := range line {
-			x, _ := Activate(activation, line[j])
-			if times.Data != nil {
-				x *= times.Data[i*times.Row+j]
+		for j, x := range line {
+			if e.Bias.Data != nil {
+				x += e.Bias.Data[j]
 			}
-			if plus.Data != nil {
-				x += plus.Data[i*plus.Row+j]
+			x, _ = Activate(e.Activation, x)
+			if e.Times.Data != nil {
+				x *= e.Times.Data[i*e.Times.Row+j]
+			}
+			if e.Plus.Data != nil {
+				x += e.Plus.Data[i*e.Plus.Row+j]
 			}
 			line[j] = x
 		}
@@ -57,6 +72,13 @@ func Activate(activation tensor.Activation, x float32) (value, slope float32) {
 		z := float64(x)
 		gate := 1 / (1 + math.Exp(-scale*(z+cubic*z*z*z)))
 		return float32(z * gate), float32(gate + z*gate*(1-gate)*scale*(1+3*cubic*z*z))
+	case tensor.GELU:
+		z := float64(x)
+		gate := math.Erfc(-z/math.Sqrt2) / 2
+		return float32(z * gate), float32(gate + z*math.Exp(-z*z/2)/(math.Sqrt2*math.SqrtPi))
+	case tensor.Tanh:
+		t := math.Tanh(float64(x))
+		return float32(t), float32(1 - t*t)
 	}
 	return x, 1
 }

@@ -10,8 +10,6 @@ import (
 	"fmt"
 	"os"
 	"strings"
-
-	"github.com/lory-qa/lory/internal/tensor"
 )
 
 //go:generate go run -C gen . -isa AVX2 -out ../avx2_amd64.s
@@ -41,9 +39,10 @@ type Set struct {
 	rotate    func(dst, src []float32, signs *[BlockWidth]float32) float32
 	quantize  func(dst []int8, src []float32, factor float32) int32
 	dot       func(x, y []float32) float32
-	scale     func(dst, x, gain []float32, factor float32)
-	softmax   func(x, bias []float32) (peak, sum float32)
-	end       func(y, times, plus View, rows, cols int, activation tensor.Activation)
+	centre    func(dst, x []float32) float32
+	scale     func(dst, x, gain, bias []float32, factor float32)
+	softmax   func(x, bias []float32, scale float32) (peak, sum float32)
+	end       func(y View, e Ending, rows, cols int)
 	skipUpTo  func(x []float32, limit float32) int
 
 	mulPairs    func(c, a View, b Strips, rows, strips, depth int, add bool)
@@ -56,7 +55,7 @@ func Available() []*Set {
 	return append(assembled(), &Set{
 		Name: "portable", FreeRows: 1,
 		mulFloats: mulFloatsGo, mulCodes: mulCodesGo, transpose: transposeGo, rotate: rotateGo, quantize: quantizeGo,
-		dot: dotGo, scale: scaleGo, softmax: softmaxGo, end: endGo, skipUpTo: skipUpToGo,
+		dot: dotGo, centre: centreGo, scale: scaleGo, softmax: softmaxGo, end: endGo, skipUpTo: skipUpToGo,
 		mulPairs: mulPairsGo, pairColumns: pairColumnsGo, pairRows: pairRowsGo,
 	})
 }

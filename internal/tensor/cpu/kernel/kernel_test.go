@@ -221,8 +221,8 @@ func TestNaNIsNeverLost(t *testing.T) {
 		x := t.floats(kernel.StripWidth*t.size("strips", 1, 9), 1)
 		x[t.random.IntN(len(x))] = float32(math.NaN())
 		scale := t.encode(x, 1, len(x)).Scales[0]
-		t.End(kernel.Rows(x, len(x)), kernel.View{}, kernel.View{}, 1, len(x), tensor.Activation(t.size("activation", 0, 2)))
-		if _, sum := t.Softmax(x, nil); !math.IsNaN(float64(scale)) || !math.IsNaN(float64(sum)) {
+		t.End(kernel.Rows(x, len(x)), kernel.Ending{Activation: tensor.Activation(t.size("activation", 0, 4))}, 1, len(x))
+		if _, sum := t.Softmax(x, nil, 1); !math.IsNaN(float64(scale)) || !math.IsNaN(float64(sum)) {
 			t.Fatalf("scale %g, softmax sum %g", scale, sum)
 		}
 	})
@@ -233,9 +233,24 @@ func TestDotAndScale(t *testing.T) {
 		n := t.size("n", 0, 100)
 		x, y, scaled := t.floats(n, 1), t.floats(n, 1), t.floats(n, 1)
 		t.near(t.Dot(x, y), dot(x, y), 1e-4)
-		t.Scale(scaled, x, y, 0.5)
+		bias, shifted := t.floats(n, 1), t.floats(n, 1)
+		t.Scale(scaled, x, y, nil, 0.5)
+		t.Scale(shifted, x, y, bias, 0.5)
 		for i := range x {
 			t.near(scaled[i], float64(x[i])*0.5*float64(y[i]), 1e-5)
+			t.near(shifted[i], float64(scaled[i]+bias[i]), 1e-5)
+		}
+	})
+}
+
+func TestCentre(t *testing.T) {
+	forAll(t, func(t trial) {
+		n := rapid.SampledFrom([]int{1, 15, 16, 40, 64, 768}).Draw(t.T, "n")
+		x, centred := t.floats(n, 1), t.floats(n, 1)
+		mean := dot(x, slices.Repeat([]float32{1}, n)) / float64(n)
+		t.near(t.Centre(centred, x), dot(x, x)-float64(n)*mean*mean, 1e-5*float64(n))
+		for i := range x {
+			t.near(centred[i], float64(x[i])-mean, 1e-6)
 		}
 	})
 }
@@ -250,19 +265,20 @@ func TestSoftmax(t *testing.T) {
 		}
 		padded := slices.Concat(before, padding)
 
-		peak, sum := t.Softmax(x, bias)
+		scale := rapid.SampledFrom([]float32{1, 0.125}).Draw(t.T, "scale")
+		peak, sum := t.Softmax(x, bias, scale)
 		var total float64
 		for _, v := range before {
-			total += math.Exp(float64(v - peak))
+			total += math.Exp(float64(scale * (v - peak)))
 		}
 		t.near(peak, float64(slices.Max(before)), 0)
 		t.near(sum, total, 1e-6*total)
 		for i, v := range before {
-			want := math.Exp(float64(v-peak)) / total
+			want := math.Exp(float64(scale*(v-peak))) / total
 			t.near(x[i], want, 2e-6*want+1e-37)
 		}
 
-		t.Softmax(padded, nil)
+		t.Softmax(padded, nil, scale)
 		if !slices.Equal(padded, slices.Concat(x, make([]float32, len(padding)))) {
 			t.Fatalf("padding changed the result")
 		}
@@ -274,6 +290,8 @@ func TestEnd(t *testing.T) {
 		tensor.Identity: func(x float64) float64 { return x },
 		tensor.ReLU:     func(x float64) float64 { return max(x, 0) },
 		tensor.GELUTanh: func(x float64) float64 { return x / 2 * (1 + math.Tanh(math.Sqrt(2/math.Pi)*(x+0.044715*x*x*x))) },
+		tensor.GELU:     func(x float64) float64 { return x / 2 * (1 + math.Erf(x/math.Sqrt2)) },
+		tensor.Tanh:     math.Tanh,
 	}
 	forAll(t, func(t trial) {
 		rows, cols := t.size("rows", 1, 4), t.size("cols", 1, 70)
@@ -287,12 +305,14 @@ func TestEnd(t *testing.T) {
 		}
 		times, factors := optional("times", 1)
 		plus, addends := optional("plus", 0)
+		bias, shifts := optional("bias", 0)
+		bias.Row = 0
 		y := t.floats(rows*cols, rapid.SampledFrom([]float64{1, 5, 70000}).Draw(t.T, "spread"))
 		before := slices.Clone(y)
 
-		t.End(kernel.Rows(y, cols), times, plus, rows, cols, activation)
+		t.End(kernel.Rows(y, cols), kernel.Ending{Bias: bias, Times: times, Plus: plus, Activation: activation}, rows, cols)
 		for i, x := range before {
-			want := activations[activation](float64(x))*float64(factors[i]) + float64(addends[i])
+			want := activations[activation](float64(x+shifts[i%cols]))*float64(factors[i]) + float64(addends[i])
 			t.near(y[i], want, 5e-6*max(1, math.Abs(want)))
 		}
 	})

@@ -22,6 +22,7 @@ const (
 	viewType     = "struct{Data []float32; Row, Col int}"
 	stripsType   = "struct{Data []float32; Row, Strip int}"
 	codesType    = "struct{Data []int8; Row int; Scales []float32; Sums []int32}"
+	endingType   = "struct{Bias, Times, Plus " + viewType + "; Activation int}"
 	prefetchType = "struct{From, Step int; Beside " + viewType + "}"
 )
 

@@ -25,6 +25,7 @@ func main() {
 	s.rotate()
 	s.quantize()
 	s.dot()
+	s.centre()
 	s.scale()
 	s.softmax()
 	s.end()

@@ -4,7 +4,6 @@ import (
 	"math"
 
 	. "github.com/mmcloughlin/avo/build"
-	"github.com/mmcloughlin/avo/gotypes"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
@@ -22,22 +21,47 @@ func (s *isa) dot() {
 	s.leave()
 }
 
+func (s *isa) centre() {
+	s.function("centre", "func(dst, x []float32) float32")
+	dst, x, n := integer(Param("dst").Base()), integer(Param("x").Base()), integer(Param("x").Len())
+	mean, squares, count := s.vector(), s.vector(), XMM()
+	VXORPS(mean, mean, mean)
+	VXORPS(squares, squares, squares)
+	VCVTSI2SSQ(n, squares.AsX(), count)
+	s.sweep(n, s.lanes, func(at func(reg.Register) Mem) {
+		PREFETCHT0(at(dst))
+		VADDPS(at(x), mean, mean)
+	})
+	s.reduce(VADDPS, mean)
+	VDIVPS(s.broadcast(count), mean, mean)
+	s.sweep(n, s.lanes, func(at func(reg.Register) Mem) {
+		v := s.load(at(x))
+		VSUBPS(mean, v, v)
+		VMOVUPS(v, at(dst))
+		VFMADD231PS(v, v, squares)
+	})
+	s.reduce(VADDPS, squares)
+	VMOVSS(squares.AsX(), argument(ReturnIndex(0)))
+	s.leave()
+}
+
 func (s *isa) scale() {
-	s.function("scale", "func(dst, x, gain []float32, factor float32)")
+	s.function("scale", "func(dst, x, gain, bias []float32, factor float32)")
 	dst, x, gain := integer(Param("dst").Base()), integer(Param("x").Base()), integer(Param("gain").Base())
-	factor := s.broadcast(argument(Param("factor")))
+	bias, factor := integer(Param("bias").Base()), s.broadcast(argument(Param("factor")))
 	s.sweep(integer(Param("x").Len()), s.lanes, func(at func(reg.Register) Mem) {
 		v := s.vector()
 		PREFETCHT0(at(dst).Offset(2048))
 		VMULPS(at(x), factor, v)
 		VMULPS(at(gain), v, v)
+		s.when(bias, U8(0), false, func() { VADDPS(at(bias), v, v) })
 		VMOVUPS(v, at(dst))
 	})
 	s.leave()
 }
 
 func (s *isa) softmax() {
-	s.function("softmax", "func(x, bias []float32) (peak, sum float32)")
+	s.function("softmax", "func(x, bias []float32, scale float32) (peak, sum float32)")
 	x, n := integer(Param("x").Base()), integer(Param("x").Len())
 
 	bias, peak := integer(Param("bias").Base()), s.load(s.constant(math.Inf(-1)))
@@ -51,11 +75,12 @@ func (s *isa) softmax() {
 	})
 	s.reduce(VMAXPS, peak)
 
-	sum := s.vector()
+	scale, sum := s.broadcast(argument(Param("scale"))), s.vector()
 	VXORPS(sum, sum, sum)
 	s.sweep(n, s.lanes, func(at func(reg.Register) Mem) {
 		v := s.load(at(x))
 		VSUBPS(peak, v, v)
+		VMULPS(scale, v, v)
 		v = s.exp(v)
 		VADDPS(v, sum, sum)
 		VMOVUPS(v, at(x))
@@ -95,37 +120,6 @@ func (s *isa) exp(x reg.VecVirtual) reg.VecVirtual {
 	}
 	VMULPS(power, series, series)
 	return series
-}
-
-// gelu replaces x with x·σ(2u), which equals x·(1+tanh u)/2.
-func (s *isa) gelu(x reg.VecVirtual) {
-	slope := -2 * math.Sqrt(2/math.Pi)
-	t := s.vector()
-	VMULPS(s.constant(slope*0.044715), x, t)
-	VFMADD213PS(s.constant(slope), x, t)
-	VMULPS(x, t, t)
-	VMINPS(s.constant(60), t, t) // keeps the quotient clear of slow subnormals
-	t = s.exp(t)
-	VADDPS(s.constant(1), t, t)
-	VDIVPS(t, x, x)
-}
-
-func (s *isa) end() {
-	const relu, geluTanh = 1, 2
-	s.function("end", "func(y, times, plus %s, rows, cols, activation int)", viewType)
-	hasTimes, hasPlus := integer(Param("times").Field("Data").Len()), integer(Param("plus").Field("Data").Len())
-	cols, activation := integer(Param("cols")), integer(Param("activation"))
-	s.eachRow([]gotypes.Component{Param("y"), Param("times"), Param("plus")}, func(row []reg.Register) {
-		y, times, plus := row[0], row[1], row[2]
-		s.sweep(cols, s.lanes, func(at func(reg.Register) Mem) {
-			v := s.load(at(y))
-			s.when(activation, U8(relu), true, func() { VMAXPS(v, s.load(s.constant(0)), v) })
-			s.when(activation, U8(geluTanh), true, func() { s.gelu(v) })
-			s.when(hasTimes, U8(0), false, func() { VMULPS(at(times), v, v) })
-			s.when(hasPlus, U8(0), false, func() { VADDPS(at(plus), v, v) })
-			VMOVUPS(v, at(y))
-		})
-	})
 }
 
 func (s *isa) skipUpTo() {
