@@ -40,8 +40,10 @@ func (f jsonField) in(r *Record) reflect.Value {
 // It leaves <, > and & as they are. [json.Marshal] escapes them afterwards; a
 // [json.Encoder] can be told not to.
 func (r Record) MarshalJSON() ([]byte, error) {
-	if span := r.Span; span != nil {
-		if r.Span = span.inCodePoints(r.Context); r.Span == nil {
+	r.Alternatives = slices.Clone(r.Alternatives)
+	for _, field := range r.spans() {
+		span := **field
+		if *field = span.inCodePoints(r.Context); *field == nil {
 			return nil, fmt.Errorf("span: bytes %d to %d are not in the context", span.Start, span.End)
 		}
 	}

@@ -37,8 +37,11 @@ func (r *Record) UnmarshalJSON(data []byte) error {
 		}
 		first = cmp.Or(first, err)
 	}
-	if r.Span != nil {
-		r.Span = r.Span.inBytes(r.Context)
+	if len(r.Alternatives) > max(MaxTop, MaxSequences) {
+		r.Alternatives = nil // another program's, and each would cost a pass over the context
+	}
+	for _, field := range r.spans() {
+		*field = (*field).inBytes(r.Context)
 	}
 	return first
 }

@@ -11,12 +11,14 @@ import (
 
 // The limits of one record. [Record.Prepare] refuses a record beyond them.
 const (
-	MaxOptions      = 1000    // options, and likewise candidates
-	MaxTextBytes    = 8 << 20 // one field's text; a list counts as one field
-	MaxBeams        = 64      // Generation.NumBeams
-	MaxSequences    = 64      // Generation.NumReturnSequences
-	MaxOutputTokens = 2048    // Generation.MaxLength
-	MaxSearchTokens = 8192    // MaxLength times the beams or sequences
+	MaxOptions       = 1000    // options, and likewise candidates
+	MaxTextBytes     = 8 << 20 // one field's text; a list counts as one field
+	MaxTop           = 100     // Record.Top
+	MaxTemplateBytes = 4096    // Classification.Template
+	MaxBeams         = 64      // Generation.NumBeams
+	MaxSequences     = 64      // Generation.NumReturnSequences
+	MaxOutputTokens  = 2048    // Generation.MaxLength
+	MaxSearchTokens  = 8192    // MaxLength times the beams or sequences
 )
 
 // Prepare returns the record as a model should get it, or an error that names
@@ -35,7 +37,7 @@ func (r Record) Prepare() (Record, error) {
 		}
 		r.copySlot(slot, Values{})
 	}
-	return r, cmp.Or(slotErr, r.checkTexts(), r.checkAngle(), r.Generation.check())
+	return r, cmp.Or(slotErr, r.checkTexts(), r.checkAngle(), r.checkReading(), r.Generation.check())
 }
 
 // request returns a copy of r without its result.
@@ -47,6 +49,7 @@ func (r Record) request() Record {
 	r.Given = slices.Clone(r.Given)
 	r.Candidates = slices.Clone(r.Candidates)
 	r.Extra = maps.Clone(r.Extra)
+	r.Classify = clonePointer(r.Classify)
 	r.Generation.TopK = clonePointer(r.Generation.TopK)
 	r.Generation.LengthPenalty = clonePointer(r.Generation.LengthPenalty)
 	return r
@@ -125,7 +128,7 @@ func checkList(field string, texts []string) error {
 
 // checkAngle makes sure that the record asks for something a model can do.
 func (r Record) checkAngle() error {
-	if r.Input != "" {
+	if r.Input != "" && r.Classify == nil {
 		return r.checkInput()
 	}
 	angle := r.Angle()
@@ -140,6 +143,8 @@ func (r Record) checkAngle() error {
 	given := func(slot Slot) bool { return slices.Contains(angle.Given, slot) }
 	wanted := func(slot Slot) bool { return slices.Contains(angle.Want, slot) }
 	switch {
+	case r.Classify != nil:
+		return r.checkClassify()
 	case wanted(Question) && len(angle.Given) == 0:
 		return errors.New("context: is empty, and nothing else is given to write a question from")
 	case len(angle.Given) == 0:
@@ -150,6 +155,21 @@ func (r Record) checkAngle() error {
 		return errors.New("question: is not given, but an answer is wanted; give a question, or want one too")
 	}
 	return nil
+}
+
+// checkReading refuses a Top or MustAnswer that no model could honour.
+func (r Record) checkReading() error {
+	angle := r.Angle()
+	choosing := slices.Contains(angle.Given, Options) || len(r.Candidates) > 0 || r.Classify != nil
+	switch {
+	case r.Top > 1 && choosing:
+		return errors.New("top: has no effect on a choice, whose scores cover every option")
+	case r.MustAnswer && !slices.Contains(angle.Want, Answer):
+		return errors.New("must_answer: has no effect unless the answer is wanted")
+	case r.MustAnswer && r.Classify != nil && r.Classify.MinConfidence > 0:
+		return errors.New("must_answer: contradicts classify.min_confidence")
+	}
+	return within("top", cmp.Or(r.Top, 1), 1, MaxTop)
 }
 
 func (r Record) checkInput() error {

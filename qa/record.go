@@ -43,7 +43,7 @@ type Record struct {
 	MustAnswer bool `json:"must_answer,omitempty"`
 
 	// Classify, if set, makes the options labels for the context, and the question
-	// optional.
+	// optional. A model that was trained on its own labels needs no options.
 	Classify *Classification `json:"classify,omitempty"`
 
 	// Expected holds the values that came with the request for wanted slots.
@@ -92,8 +92,8 @@ type Result struct {
 	// Scores has one entry for each option or candidate, in their order.
 	Scores []Score `json:"scores,omitempty"`
 
-	// Labels lists every label that applies, best first, in a multi-label
-	// classification.
+	// Labels lists every label that applies, best first, if each was judged on
+	// its own.
 	Labels []string `json:"labels,omitempty"`
 
 	// Scoring names the rule that turned Scores' log-probabilities into
@@ -123,9 +123,11 @@ type Result struct {
 // Score is the model's opinion of one option or candidate.
 type Score struct {
 	Text string `json:"text"`
-	// Probability is normalised: a record's probabilities sum to 1.
+	// Probability is normalised: a record's probabilities sum to 1, unless each
+	// label was judged on its own.
 	Probability float64 `json:"probability"`
-	// LogProb is the raw log-probability of the whole text as the model's reply.
+	// LogProb is the model's raw log-probability of the text, from which the rule
+	// named in [Result.Scoring] made Probability.
 	LogProb float64 `json:"logprob"`
 }
 
@@ -136,7 +138,10 @@ type Alternative struct {
 	// Output is set in their place for a raw [Record.Input].
 	Output     string  `json:"output,omitempty"`
 	Confidence float64 `json:"confidence"`
-	Stop       Stop    `json:"stop"`
+	// Span locates the answer in the context, if it stands there.
+	Span *Span `json:"span,omitempty"`
+	// Stop is empty if nothing was generated.
+	Stop Stop `json:"stop,omitempty"`
 }
 
 // Stop says why generation ended.

@@ -1,12 +1,24 @@
 package qa
 
-import "unicode/utf8"
+import (
+	"slices"
+	"unicode/utf8"
+)
 
 // Span is a stretch of the context, end exclusive. It counts bytes in Go, so
 // Context[Start:End] is the answer, and code points in JSON.
 type Span struct {
 	Start int `json:"start"`
 	End   int `json:"end"`
+}
+
+// spans returns the fields of r that hold a span.
+func (r *Record) spans() []**Span {
+	fields := []**Span{&r.Span}
+	for i := range r.Alternatives {
+		fields = append(fields, &r.Alternatives[i].Span)
+	}
+	return slices.DeleteFunc(fields, func(field **Span) bool { return *field == nil })
 }
 
 // inCodePoints converts a span of text from bytes. It is nil outside text.

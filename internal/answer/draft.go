@@ -72,7 +72,7 @@ func (d *draft) warnf(format string, args ...any) { d.warn(fmt.Sprintf(format, a
 
 // alternative presents d as a runner-up that holds the wanted slots.
 func (d *draft) alternative(want []qa.Slot) qa.Alternative {
-	alt := qa.Alternative{Confidence: d.Confidence, Stop: d.Stop}
+	alt := qa.Alternative{Confidence: d.Confidence, Span: d.Span, Stop: d.Stop}
 	for _, slot := range want {
 		if slot == qa.Options {
 			alt.Options = d.Options

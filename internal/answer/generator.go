@@ -3,10 +3,15 @@
 // A [Generator] does so with a text-to-text model. It fills the wanted slots in
 // steps, each step seeing what the earlier ones wrote. A step either chooses
 // among texts by scoring them, or has the model write.
+//
+// An [Encoder] does so with a model that only reads. It fills the answer by the
+// one method that the model's head allows: it finds a span of the context,
+// chooses an option, or gives a label.
 package answer
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/lory-qa/lory/internal/decode"
@@ -48,6 +53,9 @@ func NewGenerator(config Config) *Generator {
 // text that, slot by slot, add up to the values returned. The pieces of
 // [qa.Result.Output] come under the empty slot.
 func (g *Generator) Answer(ctx context.Context, rec qa.Record, stream func(qa.Slot, string)) (qa.Record, error) {
+	if rec.Top > 1 {
+		return rec, errors.New("top: a text-to-text model gives runners-up through num_beams and num_return_sequences; for top, use " + spanReaders)
+	}
 	if rec.Input != "" {
 		return g.answerRaw(ctx, rec, newStreamer(stream))
 	}
@@ -97,11 +105,11 @@ func (g *Generator) complete(ctx context.Context, d draft, stream *streamer) ([]
 func (g *Generator) step(ctx context.Context, d draft, stream *streamer) ([]draft, error) {
 	angle := d.angle
 	if len(d.Candidates) > 0 {
-		return g.choose(ctx, d, "candidates", d.Candidates)
+		return g.choose(ctx, d, choices{"candidates", d.Candidates})
 	}
 	if at := slices.Index(angle.Want, qa.Answer); at >= 0 && d.knows(qa.Options) {
 		if at == 0 {
-			return g.choose(ctx, d, "options", d.Options)
+			return g.choose(ctx, d, choices{"options", d.Options})
 		}
 		angle.Want = angle.Want[:at] // the answer is chosen later, never written
 	}

@@ -18,7 +18,6 @@ import (
 type input struct {
 	prompt.Prompt
 	tokens  []tokenizer.Token
-	end     int32
 	context window // the tokens of the whole context
 	windows []window
 
@@ -26,23 +25,18 @@ type input struct {
 	warnings []string
 }
 
-// encode tokenizes p, once, and plans how the model will read it.
-func (g *Generator) encode(p prompt.Prompt) (*input, error) {
-	in := &input{Prompt: p, tokens: g.model.Tokenizer.Encode(p.Text), end: g.model.End, lacking: charset{}}
+// newInput tokenizes p, once. It has no windows until it is divided.
+func newInput(t *tokenizer.Tokenizer, p prompt.Prompt) *input {
+	in := &input{Prompt: p, tokens: t.Encode(p.Text), lacking: charset{}}
 	in.context = in.field(qa.Context)
-	room := g.model.Window - (len(in.tokens) + 1 - in.context.len())
-	if room < min(in.context.len(), g.model.Window/minContextShare) {
-		return nil, in.tooLong(g.model.Window)
-	}
-	in.windows = g.divide(in, room)
 	for _, slot := range qa.Slots() {
 		field := in.field(slot)
-		if lacking := g.lacking(p.Text, in.tokens[field.from:field.to]); len(lacking) > 0 {
+		if lacking := lackedBy(t, p.Text, in.tokens[field.from:field.to]); len(lacking) > 0 {
 			maps.Copy(in.lacking, lacking)
 			in.warnings = append(in.warnings, lacking.warning(string(slot)))
 		}
 	}
-	return in, nil
+	return in
 }
 
 // field returns the tokens of a slot's value, which are none if it is not given.
@@ -54,23 +48,28 @@ func (in *input) field(slot qa.Slot) window {
 	}
 }
 
-// tooLong blames the longest slot that cannot be read in parts.
-func (in *input) tooLong(limit int) error {
-	var longest qa.Slot
+// A share is the part of every window that one field of a record takes up.
+type share struct {
+	field  string
+	tokens int
+}
+
+// tooLong blames the longest field that cannot be read in parts: one of the
+// prompt's, or the one beside it.
+func (in *input) tooLong(limit int, beside share) error {
+	longest := beside
 	for _, slot := range qa.Slots() {
-		if slot != qa.Context && in.field(slot).len() > in.field(longest).len() {
-			longest = slot
+		if tokens := in.field(slot).len(); slot != qa.Context && tokens > longest.tokens {
+			longest = share{string(slot), tokens}
 		}
 	}
 	return fmt.Errorf("%s: at %d tokens, is too long for the model's window of %d, which must hold the rest of the prompt too; only the context can be read in parts",
-		longest, in.field(longest).len(), limit)
+		longest.field, longest.tokens, limit)
 }
 
-// ids returns the model's input for one window: the prompt, with only that part
-// of the context.
+// ids returns the prompt with only one window of the context.
 func (in *input) ids(w window) []int32 {
-	tokens := slices.Concat(in.tokens[:in.context.from], in.tokens[w.from:w.to], in.tokens[in.context.to:])
-	return append(tokenizer.IDs(tokens), in.end)
+	return tokenizer.IDs(slices.Concat(in.tokens[:in.context.from], in.tokens[w.from:w.to], in.tokens[in.context.to:]))
 }
 
 // text returns the text of a window that is not empty.
@@ -90,9 +89,9 @@ func (in *input) offset(w window) int {
 // A charset is a set of characters, in compatibility-composed form (NFKC).
 type charset map[rune]bool
 
-// lacking returns the characters of text that its tokens show the vocabulary lacks.
-func (g *Generator) lacking(text string, tokens []tokenizer.Token) charset {
-	unknown := func(t tokenizer.Token) bool { return t.ID == g.model.Tokenizer.Unknown() }
+// lackedBy returns the characters of text that its tokens show the vocabulary lacks.
+func lackedBy(t *tokenizer.Tokenizer, text string, tokens []tokenizer.Token) charset {
+	unknown := func(token tokenizer.Token) bool { return token.ID == t.Unknown() }
 	suspects := charset{}
 	for _, token := range tokens {
 		if unknown(token) {
@@ -103,7 +102,7 @@ func (g *Generator) lacking(text string, tokens []tokenizer.Token) charset {
 	}
 	// An unknown token may cover known characters too, as "½" does its digits.
 	maps.DeleteFunc(suspects, func(r rune, _ bool) bool {
-		return !slices.ContainsFunc(g.model.Tokenizer.Encode(string(r)), unknown)
+		return !slices.ContainsFunc(t.Encode(string(r)), unknown)
 	})
 	return suspects
 }

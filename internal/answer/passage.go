@@ -96,17 +96,11 @@ func (p *passage) search(text, pattern string, original func(start, end int) qa.
 			break
 		}
 		at += i
-		if span := original(at, at+len(pattern)); !p.splitsWord(span.Start) && !p.splitsWord(span.End) {
+		if span := original(at, at+len(pattern)); !splitsWord(p.text, span.Start) && !splitsWord(p.text, span.End) {
 			spans = append(spans, span)
 		}
 	}
 	return spans
-}
-
-func (p *passage) splitsWord(at int) bool {
-	before, _ := utf8.DecodeLastRuneInString(p.text[:at])
-	after, _ := utf8.DecodeRuneInString(p.text[at:])
-	return inWord(before) && inWord(after) || unicode.IsMark(after)
 }
 
 // fold normalises the passage, lowers its case, drops spaces and invisible
@@ -141,5 +135,3 @@ func (p *passage) fold() *folded {
 	p.folded = &folded{string(text), origins}
 	return p.folded
 }
-
-func endsSentence(r rune) bool { return unicode.Is(unicode.Sentence_Terminal, r) }

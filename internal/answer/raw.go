@@ -19,7 +19,7 @@ func (g *Generator) answerRaw(ctx context.Context, rec qa.Record, stream *stream
 			len(tokens), g.model.Window)
 	}
 	d := draft{Record: rec}
-	lacking := g.lacking(rec.Input, tokens)
+	lacking := lackedBy(g.model.Tokenizer, rec.Input, tokens)
 	if len(lacking) > 0 {
 		d.warn(lacking.warning("input"))
 	}
@@ -38,9 +38,7 @@ func (g *Generator) answerRaw(ctx context.Context, rec qa.Record, stream *stream
 }
 
 func (g *Generator) chooseRaw(ctx context.Context, d *draft, ids []int32) error {
-	replies, err := g.encodeReplies(d, "candidates", d.Candidates, func(text string) (string, []tokenizer.Token) {
-		return text, g.model.Tokenizer.EncodeRaw(text)
-	})
+	replies, err := g.encodeReplies(d, choices{"candidates", d.Candidates}, d.Candidates, g.model.Tokenizer.EncodeRaw)
 	if err != nil {
 		return err
 	}
@@ -48,7 +46,7 @@ func (g *Generator) chooseRaw(ctx context.Context, d *draft, ids []int32) error 
 	if err != nil {
 		return err
 	}
-	chosen := d.score(d.Candidates, sequences)
+	chosen := d.score(ruleSum, compete(d.Candidates, logProbs(sequences)))
 	d.Output, d.Confidence = chosen.Text, chosen.Probability
 	return nil
 }

@@ -1,11 +1,8 @@
 package answer
 
 import (
-	"iter"
 	"math"
 	"slices"
-	"strings"
-	"unicode"
 
 	"github.com/lory-qa/lory/qa"
 )
@@ -46,10 +43,3 @@ func (in *input) relevance(windows []window) []float64 {
 	}
 	return scores
 }
-
-// words yields the runs of letters and digits in text, in lower case.
-func words(text string) iter.Seq[string] {
-	return strings.FieldsFuncSeq(strings.ToLower(text), func(r rune) bool { return !inWord(r) })
-}
-
-func inWord(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }

@@ -62,7 +62,7 @@ func (w *writing) generate(ctx context.Context, generation qa.Generation, stream
 	if stream != nil && len(w.in.windows) == 1 {
 		request.OnTokens = func(tokens []int32) { w.preview(tokens, stream) }
 	}
-	return w.in.read(ctx, func(ctx context.Context, ids []int32) ([]decode.Sequence, error) {
+	return w.read(ctx, w.in, func(ctx context.Context, ids []int32) ([]decode.Sequence, error) {
 		request := request
 		request.Input = ids
 		return w.model.Decoder.Generate(ctx, request)

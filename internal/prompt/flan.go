@@ -9,7 +9,7 @@ import (
 
 // flanParts words a request for one slot: the passages first, then the task.
 // The command bench/wordings compares the common wordings with their rivals.
-func flanParts(given shown, want qa.Slot) []part {
+func flanParts(given shown, want qa.Slot, insist bool) []part {
 	options := given.part("OPTIONS:\n", qa.Options)
 	if given.has(qa.Options) {
 		options.value = "- " + strings.Join(given.values.Options, "\n- ")
@@ -26,10 +26,11 @@ func flanParts(given shown, want qa.Slot) []part {
 		return task(say("What is the most important name, number or term in this text?"))
 	case want == qa.Answer && reading && !given.has(qa.Options):
 		parts := []part{given.part("Article: ", qa.Context), given.part("", qa.Explanation), question("Question: ")}
-		if asksYesOrNo(given.values.Question) {
-			return parts // the model would take "unanswerable" for "no"
+		// Unless it is offered a way out, the model answers from any passage. But it
+		// would take "unanswerable" for "no".
+		if insist || asksYesOrNo(given.values.Question) {
+			return parts
 		}
-		// Unless it is offered a way out, the model answers from any passage.
 		return append(parts, say("(or unanswerable)"))
 	case want == qa.Answer:
 		return task(question(""), options)

@@ -37,7 +37,23 @@ type Prompt struct {
 
 // Prompt words an angle, whose wanted slots must pass [Dialect.Check]. Only the
 // values of its given slots are shown.
-func (d Dialect) Prompt(v qa.Values, angle qa.Angle) Prompt {
+func (d Dialect) Prompt(v qa.Values, angle qa.Angle) Prompt { return d.word(v, angle, false) }
+
+// Insist is like [Dialect.Prompt], but does not invite the model to decline.
+func (d Dialect) Insist(v qa.Values, angle qa.Angle) Prompt { return d.word(v, angle, true) }
+
+// Plain joins the values of slots with spaces, for a model that takes no instructions.
+func Plain(v qa.Values, slots ...qa.Slot) Prompt {
+	var parts []part
+	for _, slot := range slots {
+		parts = append(parts, shown{v, slots}.part("", slot))
+	}
+	var p Prompt
+	p.compose(" ", parts)
+	return p
+}
+
+func (d Dialect) word(v qa.Values, angle qa.Angle, insist bool) Prompt {
 	p := Prompt{Slots: angle.Want[:1], dialect: d}
 	given := shown{v, angle.Given}
 	switch d {
@@ -48,7 +64,7 @@ func (d Dialect) Prompt(v qa.Values, angle qa.Angle) Prompt {
 		p.compose(` \n `, unifiedParts(given))
 	case Flan:
 		p.Distractor = angle.Want[0] == qa.Options
-		p.compose("\n", flanParts(given, angle.Want[0]))
+		p.compose("\n", flanParts(given, angle.Want[0], insist))
 	case T5:
 		p.compose(" ", t5Parts(given))
 	default:

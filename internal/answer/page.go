@@ -1,0 +1,98 @@
+package answer
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/lory-qa/lory/qa"
+)
+
+// maxAnswerTokens is the longest answer that a span head is trusted with, as in
+// the evaluation of SQuAD models. One word may be longer.
+const maxAnswerTokens = 30
+
+// A page is what a span head made of one window, word by word.
+type page struct {
+	text  string // the whole context
+	words []word
+	none  float64 // the probability that the window holds no answer
+}
+
+// A word is a run of tokens that an answer takes whole or not at all.
+type word struct {
+	qa.Span
+	tokens       window
+	starts, ends float64 // the probabilities that the answer starts, and ends, in it
+}
+
+// newPage gathers into words the log-probabilities of a window's tokens, which
+// are followed by that of no answer.
+func newPage(in *input, w window, starts, ends []float64) page {
+	p := page{text: in.Text, none: math.Exp(starts[w.len()] + ends[w.len()])}
+	for i := w.from; i < w.to; i++ {
+		if i == w.from || !in.continuesWord(i) {
+			p.words = append(p.words, word{Span: qa.Span{Start: in.tokens[i].Start}, tokens: window{from: i}})
+		}
+		last := &p.words[len(p.words)-1]
+		last.End, last.tokens.to = max(last.End, in.tokens[i].End), i+1
+		last.starts += math.Exp(starts[i-w.from])
+		last.ends += math.Exp(ends[i-w.from])
+	}
+	for i, word := range p.words {
+		p.words[i].Span = tighten(in.Text, word.Span)
+	}
+	p.words = slices.DeleteFunc(p.words, func(word word) bool { return word.Start == word.End })
+
+	// An answer that runs up to a cut may be part of something longer, which the
+	// neighbouring window holds whole.
+	if w.from > in.context.from && len(p.words) > 0 {
+		p.words[0].starts = 0
+	}
+	if w.to < in.context.to && len(p.words) > 0 {
+		p.words[len(p.words)-1].ends = 0
+	}
+	return p
+}
+
+// tighten drops the white space at a span's edges, and takes in the accents after
+// it, which a tokenizer may have stripped.
+func tighten(text string, span qa.Span) qa.Span {
+	span.Start = span.End - len(strings.TrimLeftFunc(text[span.Start:span.End], unicode.IsSpace))
+	span.End = span.Start + len(strings.TrimRightFunc(text[span.Start:span.End], unicode.IsSpace))
+	if span.End > span.Start {
+		span.End = len(text) - len(strings.TrimLeftFunc(text[span.End:], unicode.IsMark))
+	}
+	return span
+}
+
+// best returns up to top of the page's likeliest finds, none a rival of a better one.
+func (p page) best(top int) []find {
+	var finds []find
+	for len(finds) < top {
+		next, ok := p.bestBeside(finds)
+		if !ok {
+			break
+		}
+		finds = append(finds, next)
+	}
+	return finds
+}
+
+func (p page) bestBeside(taken []find) (best find, ok bool) {
+	for i, first := range p.words {
+		for j, last := range p.words[i:] {
+			if j > 0 && last.tokens.to-first.tokens.from > maxAnswerTokens {
+				break
+			}
+			if probability := first.starts * last.ends; !ok || probability > best.probability {
+				f := find{qa.Span{Start: first.Start, End: last.End}, p.text[first.Start:last.End], min(probability, 1), p.none}
+				if !slices.ContainsFunc(taken, f.rivals) {
+					best, ok = f, true
+				}
+			}
+		}
+	}
+	return best, ok
+}

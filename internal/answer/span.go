@@ -1,0 +1,123 @@
+package answer
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/lory-qa/lory/internal/nn"
+	"github.com/lory-qa/lory/qa"
+)
+
+// A find is a stretch of the context that may be the answer.
+type find struct {
+	qa.Span
+	text        string
+	probability float64
+	none        float64 // the probability that its window holds no answer
+}
+
+// rivals reports whether f would repeat other, or a part of it.
+func (f find) rivals(other find) bool {
+	return f.Start < other.End && other.Start < f.End || strings.EqualFold(f.text, other.text)
+}
+
+// readSpans answers with the stretch of the context that a span head finds the
+// likeliest. A find's probability comes from its own window alone, where "no
+// answer" competes too, so it does not depend on how many others there are.
+func (e *Encoder) readSpans(ctx context.Context, d *draft) error {
+	question, err := e.encodeQuestion(d)
+	if err != nil {
+		return err
+	}
+	if question == nil {
+		return errors.New("question: is empty")
+	}
+	in := e.encode(d, qa.Context)
+	if err := e.divide(in, "question", question); err != nil {
+		return err
+	}
+	outputs, err := e.run(ctx, func(yield func(nn.Text) bool) {
+		for _, w := range in.windows {
+			if !yield(e.frameWindow(question, in.ids(w)).Text) {
+				return
+			}
+		}
+	})
+	if err != nil {
+		return err
+	}
+
+	top := max(d.Top, 1)
+	var finds []find
+	for i, w := range in.windows {
+		starts, ends := e.frameWindow(question, in.ids(w)).logProbs(outputs[i], w.len())
+		finds = append(finds, newPage(in, w, starts, ends).best(top)...)
+	}
+	if len(finds) == 0 {
+		return errors.New("context: holds nothing that the model reads")
+	}
+	d.setFinds(distinct(finds, top), top)
+	return nil
+}
+
+// A framedWindow is a question and a window of the context, as a span head reads them.
+type framedWindow struct {
+	nn.Text
+	context int // where the context starts
+	none    int // the classification token, at which the head points if there is no answer
+}
+
+// frameWindow keeps the question next to the classification token, which XLNet has last.
+func (e *Encoder) frameWindow(question, context []int32) framedWindow {
+	if framed := e.model.Tokenizer.Frame(question, context); framed.First > 0 {
+		return framedWindow{textOf(framed), framed.Second, 0}
+	}
+	framed := e.model.Tokenizer.Frame(context, question)
+	return framedWindow{textOf(framed), framed.First, len(framed.IDs) - 1}
+}
+
+// logProbs returns the log-probabilities that the answer starts, and ends, at each
+// of the context's n tokens, and last that there is none.
+func (f framedWindow) logProbs(logits []float32, n int) (starts, ends []float64) {
+	side := func(offset int) []float64 {
+		picked := make([]float32, n, n+1)
+		for i := range picked {
+			picked[i] = logits[2*(f.context+i)+offset]
+		}
+		return logSoftmax(append(picked, logits[2*f.none+offset]))
+	}
+	return side(0), side(1)
+}
+
+// distinct returns up to top of finds, best first, none a rival of a better one.
+func distinct(finds []find, top int) []find {
+	slices.SortStableFunc(finds, func(a, b find) int { return cmp.Compare(b.probability, a.probability) })
+	var kept []find
+	for _, f := range finds {
+		if len(kept) < top && !slices.ContainsFunc(kept, f.rivals) {
+			kept = append(kept, f)
+		}
+	}
+	return kept
+}
+
+// setFinds makes the best of finds the answer, unless its own window thinks none
+// likelier, and the next ones alternatives.
+func (d *draft) setFinds(finds []find, top int) {
+	trimmed := len(d.Context) - len(strings.TrimLeftFunc(d.Context, unicode.IsSpace))
+	place := func(f find) *qa.Span { return &qa.Span{Start: trimmed + f.Start, End: trimmed + f.End} }
+
+	if best := finds[0]; best.none > best.probability && !d.MustAnswer {
+		d.NoAnswer, d.Confidence = true, best.none
+	} else {
+		d.Answer, d.Span, d.Confidence = best.text, place(best), best.probability
+		finds = finds[1:]
+	}
+	for _, f := range finds[:min(len(finds), top-1)] {
+		d.Alternatives = append(d.Alternatives, qa.Alternative{Values: qa.Values{Answer: f.text}, Confidence: f.probability, Span: place(f)})
+	}
+}
