@@ -1,0 +1,148 @@
+package table
+
+import (
+	"bytes"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// delimiters are tried in this order.
+const delimiters = ",;\t|"
+
+// readDelimited reads CSV, TSV and their like.
+func (t *Table) readDelimited(text []byte, options Options) error {
+	if !bytes.Contains(text, []byte("\n")) {
+		text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n")) // Excel's "CSV (Macintosh)"
+	}
+	if err := CheckText(text); err != nil {
+		return err
+	}
+	delimiter, length := declaredDelimiter(text)
+	if text = text[length:]; delimiter == 0 {
+		delimiter = t.findDelimiter(text[:min(len(text), headBytes)], options)
+	}
+	g, err := parseDelimited(text, delimiter)
+	if err != nil {
+		return err
+	}
+	return t.addGrid(g, options, delimiter)
+}
+
+// declaredDelimiter reads Excel's "sep=;" line, and returns its length without
+// the line's end.
+func declaredDelimiter(text []byte) (delimiter rune, length int) {
+	first, _, _ := bytes.Cut(text, []byte("\n"))
+	if value, ok := bytes.CutPrefix(bytes.Trim(first, "\"\r"), []byte("sep=")); ok && utf8.RuneCount(value) == 1 {
+		delimiter, _ = utf8.DecodeRune(value)
+		return delimiter, len(first)
+	}
+	return 0, 0
+}
+
+// findDelimiter picks the one that gives the best header: first a known name
+// among others, then a known name alone, then the most cells.
+func (t *Table) findDelimiter(head []byte, options Options) rune {
+	best, bestScore := ',', 1
+	if t.extension() == ".tsv" {
+		best = '\t'
+	}
+	for _, delimiter := range string(best) + delimiters {
+		g, _ := parseDelimited(head, delimiter) // the rows before an error are enough
+		if len(g) == 0 {
+			continue
+		}
+		at, known := g.header(options)
+		score := len(g[at].cells)
+		if known {
+			score += headBytes
+		} else if at > 0 && !g[at:].isRegular() {
+			continue // a delimiter that only happens to be in some text
+		}
+		if score > bestScore {
+			best, bestScore = delimiter, score
+		}
+	}
+	return best
+}
+
+// isRegular reports whether the first rows all have the same number of cells.
+func (g grid) isRegular() bool {
+	return !slices.ContainsFunc(g[:min(len(g), maxTitleRows)], func(row gridRow) bool { return len(row.cells) != len(g[0].cells) })
+}
+
+// parseDelimited returns the rows before an error too.
+func parseDelimited(text []byte, delimiter rune) (grid, error) {
+	if bytes.Count(text, []byte(string(delimiter))) > MaxCells {
+		return nil, errTooManyCells
+	}
+	reader := csv.NewReader(bytes.NewReader(text))
+	reader.Comma, reader.FieldsPerRecord, reader.TrimLeadingSpace = delimiter, -1, delimiter != '\t'
+	var g grid
+	for len(g) <= MaxRows {
+		cells, err := reader.Read()
+		if errors.Is(err, io.EOF) {
+			return g, nil
+		}
+		if broken, ok := errors.AsType[*csv.ParseError](err); ok {
+			if delimiter == '\t' {
+				return splitAtTabs(text)
+			}
+			return g, fmt.Errorf(`line %d: a quote is not closed, or is inside a cell; write such a cell as "a ""quoted"" word"`, broken.StartLine)
+		}
+		if err != nil {
+			return g, err
+		}
+		line, _ := reader.FieldPos(0)
+		g = g.with(line, cells)
+	}
+	return nil, errTooManyRows
+}
+
+// splitAtTabs reads the other kind of TSV, in which a quote is just a character.
+func splitAtTabs(text []byte) (grid, error) {
+	var g grid
+	number := 0
+	for line := range bytes.Lines(text) {
+		number++
+		if g = g.with(number, strings.Split(string(line), "\t")); len(g) > MaxRows {
+			return nil, errTooManyRows
+		}
+	}
+	return g, nil
+}
+
+// hasHeader tells a table from lines of plain text, where its name does not.
+func hasHeader(head []byte, options Options) bool {
+	if delimiter, _ := declaredDelimiter(head); delimiter != 0 {
+		return true
+	}
+	lines := bytes.FieldsFunc(head, func(r rune) bool { return r == '\n' || r == '\r' })
+	for i, line := range lines[:min(len(lines), maxTitleRows+1)] {
+		// Further down, one word alone is more likely a text than a header.
+		if isHeaderLine(line, min(i+1, 2), options) {
+			return true
+		}
+	}
+	return false
+}
+
+// isHeaderLine reports whether line is at least so many names of columns, one of
+// them known.
+func isHeaderLine(line []byte, least int, options Options) bool {
+	const longestName = 40
+	names := strings.FieldsFunc(string(line), func(r rune) bool { return strings.ContainsRune(delimiters, r) })
+	known := false
+	for _, name := range names {
+		if name = strings.Trim(name, `" `); options.knows(name) {
+			known = true
+		} else if utf8.RuneCountInString(name) > longestName || strings.ContainsAny(name, `?!{"`) || strings.Contains(name, ": ") && !strings.HasPrefix(name, "Unnamed: ") {
+			return false
+		}
+	}
+	return known && len(names) >= least
+}
