@@ -1,7 +1,9 @@
-// Package hub fetches models from the Hugging Face Hub into the cache that
-// Python's huggingface_hub uses, so that neither downloads what the other has.
+// Package hub fetches models and data sets from the Hugging Face Hub into the
+// cache that Python's huggingface_hub uses, so that neither downloads what the
+// other has.
 //
-// A model's folder in the cache, models--ORG--NAME, holds:
+// A model's folder in the cache, models--ORG--NAME, and a data set's,
+// datasets--ORG--NAME, hold:
 //
 //	refs/REVISION          the commit that a branch or tag last pointed to
 //	blobs/ETAG             each file's bytes, named by their hash

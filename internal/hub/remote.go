@@ -19,9 +19,10 @@ const maxRedirects = 10
 
 var errOffline = errors.New("HF_HUB_OFFLINE or TRANSFORMERS_OFFLINE forbids requests: unset it to download")
 
-// A remote is one model on the hub.
+// A remote is one model or data set on the hub.
 type remote struct {
 	endpoint         *url.URL
+	kind             string // "model" or "data set"
 	id, token        string
 	timeout, backoff time.Duration
 }
@@ -48,7 +49,7 @@ func (c *Client) remote(id string) (*remote, error) {
 		}
 		token = strings.TrimSpace(string(data))
 	}
-	return &remote{endpoint, id, token, c.timeout, c.backoff}, nil
+	return &remote{endpoint, "model", id, token, c.timeout, c.backoff}, nil
 }
 
 // stat asks about a file. The commit and etag become paths in the cache, so
@@ -91,7 +92,8 @@ func (r *remote) request(ctx context.Context, method, revision, name string, off
 		return &transientError{err: fmt.Errorf("the connection to %s failed: %w", r.endpoint.Host, cmp.Or(context.Cause(ctx), err))}
 	}
 
-	address := fmt.Sprintf("%s/%s/resolve/%s/%s", r.endpoint, r.id, url.PathEscape(revision), url.PathEscape(name))
+	path := url.URL{Path: name} // a file's slashes stay, and a revision's are escaped
+	address := fmt.Sprintf("%s/%s/resolve/%s/%s", r.endpoint, r.id, url.PathEscape(revision), path.EscapedPath())
 	req, err := http.NewRequestWithContext(ctx, method, address, nil)
 	if err != nil {
 		return err

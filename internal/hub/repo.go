@@ -12,15 +12,16 @@ import (
 
 const (
 	folderPrefix    = "models--"
+	datasetPrefix   = "datasets--"
 	defaultRevision = "main"
 
 	sha1Digits   = 40
 	sha256Digits = 64
 )
 
-var errNoCache = errors.New("there is no home folder to keep models in: set HF_HOME")
+var errNoCache = errors.New("there is no home folder to keep downloads in: set HF_HOME")
 
-// A repo is one revision of a model, and its place in the cache.
+// A repo is one revision of a model or data set, and its place in the cache.
 type repo struct {
 	id       string // "org/name" or "name"
 	revision string // a branch, tag or commit
@@ -117,7 +118,11 @@ func (r repo) link(etag, path string) error {
 	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	if os.Symlink(filepath.Join("..", "..", "blobs", etag), path) == nil || os.Link(r.blob(etag), path) == nil {
+	target, err := filepath.Rel(filepath.Dir(path), r.blob(etag))
+	if err != nil {
+		return err
+	}
+	if os.Symlink(target, path) == nil || os.Link(r.blob(etag), path) == nil {
 		return nil
 	}
 	return os.Rename(r.blob(etag), path)

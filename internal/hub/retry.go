@@ -58,14 +58,14 @@ func (r *remote) refusal(resp *http.Response) error {
 		return errors.New("it has no such revision: check the branch, tag or commit after the @")
 	case code == "RepoNotFound", status == http.StatusUnauthorized:
 		// The hub does not reveal whether a private model exists.
-		return fmt.Errorf("%s has no such model, or it is private: check the name, and that HF_TOKEN is a valid token with access", host)
+		return fmt.Errorf("%s has no such %s, or it is private: check the name, and that HF_TOKEN is a valid token with access", host, r.kind)
 	case status == http.StatusNotFound && resp.Request.Method == http.MethodHead:
 		if code == "EntryNotFound" {
 			return errNoEntry
 		}
 		return errNotFound
 	case status == http.StatusForbidden:
-		return fmt.Errorf("%s refused it (%s): check that HF_TOKEN may read this model, and that no proxy or mirror blocks it", host, resp.Status)
+		return fmt.Errorf("%s refused it (%s): check that HF_TOKEN may read this %s, and that no proxy or mirror blocks it", host, resp.Status, r.kind)
 	case status == http.StatusTooManyRequests:
 		wait := requestedWait(resp.Header)
 		return &transientError{fmt.Errorf("%s has had too many requests: try again later, or set HF_TOKEN for a higher limit", host), wait}

@@ -39,7 +39,7 @@ func tinyModel() map[string]string {
 	}
 }
 
-// A fakeHub serves one model as the hub does: small files by a relative
+// A fakeHub serves one repository as the hub does: small files by a relative
 // redirect, and weights by a redirect to a storage server.
 type fakeHub struct {
 	client  *Client
@@ -58,7 +58,8 @@ func newHub(t *testing.T, files map[string]string) *fakeHub {
 	h.push(firstCommit, files)
 	mux := http.NewServeMux()
 	mux.HandleFunc("/"+model+"/resolve/{revision}/{file}", h.resolve)
-	mux.HandleFunc("/content/{commit}/{file}", h.content)
+	mux.HandleFunc("/datasets/"+dataSet+"/resolve/{revision}/{file...}", h.resolve)
+	mux.HandleFunc("/content/{commit}/{file...}", h.content)
 	hub := httptest.NewServer(h.record(mux))
 	h.storage = httptest.NewServer(h.record(mux))
 	t.Cleanup(hub.Close)
