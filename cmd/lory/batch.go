@@ -8,11 +8,14 @@ import (
 
 	"github.com/lory-qa/lory/internal/batch"
 	"github.com/lory-qa/lory/internal/dataset"
+	"github.com/lory-qa/lory/qa"
 )
 
 type batchCommand struct {
-	File string `arg:"" help:"JSON Lines to answer; - is standard input."`
+	File string `arg:"" help:"JSON Lines, JSON, CSV, TSV, xlsx or Parquet to answer; - is standard input."`
 	Out  string `placeholder:"FILE" default:"-" help:"Write here, and resume if an earlier run was cut short (default: standard output)."`
+
+	columnFlags `embed:""`
 }
 
 // Help is the long text of "lory batch --help".
@@ -21,10 +24,25 @@ func (*batchCommand) Help() string {
 
   {"id":"1","question":"When do owls hunt?","options":["at noon","at night"]}
 
-MACAW's batch records work too, and a line of plain text goes to the model as it stands. A bad record gets an "error" and the others are still answered.`
+So does each row of a table, whose columns are matched to slots by their names. MACAW's batch records work too, and a line of plain text goes to the model as it stands. A bad record gets an "error" and the others are still answered.`
 }
 
-func (c *batchCommand) Run(ctx context.Context, flags *modelFlags) (err error) {
+func (c *batchCommand) Run(ctx context.Context, flags *modelFlags) error {
+	return batchRun{File: c.File, Out: c.Out, Layout: c.layout()}.run(ctx, flags)
+}
+
+// A batchRun answers a file of records, showing progress and a summary.
+type batchRun struct {
+	File, Out string // "-" is standard input or output
+	Layout    dataset.Layout
+
+	// Adjust, if set, changes each record before the model gets it. Task must
+	// then differ whenever Adjust does, so that only the same run is resumed.
+	Adjust func(qa.Record) qa.Record
+	Task   string
+}
+
+func (c batchRun) run(ctx context.Context, flags *modelFlags) (err error) {
 	input, err := openInput(c.File)
 	if err != nil {
 		return err
@@ -33,7 +51,8 @@ func (c *batchCommand) Run(ctx context.Context, flags *modelFlags) (err error) {
 	if err := c.checkOut(input); err != nil {
 		return usageError{err}
 	}
-	total, digest, err := batch.Survey(inputName(c.File), input)
+	showNote := func(note string) { notify("%s", note) }
+	total, digest, err := batch.Survey(inputName(c.File), input, c.Layout, showNote)
 	if err != nil {
 		return err
 	}
@@ -52,12 +71,16 @@ func (c *batchCommand) Run(ctx context.Context, flags *modelFlags) (err error) {
 
 	job := &batch.Job{
 		Model:  model,
-		Input:  dataset.NewReader(inputName(c.File), input),
+		Input:  dataset.NewReader(inputName(c.File), input, c.Layout),
 		Output: batch.Stream{Writer: os.Stdout},
 		Seed:   flags.Seed,
+		Adjust: c.Adjust,
+	}
+	if digest == "" { // a pipe, which was not surveyed
+		job.Input.Notify = showNote
 	}
 	if file != nil {
-		settings := batch.Settings{Version: version(), Model: model.ID(), Seed: flags.Seed, Input: digest}
+		settings := batch.Settings{Version: version(), Model: model.ID(), Seed: flags.Seed, Layout: c.Layout, Task: c.Task, Input: digest}
 		if job.Tally, err = file.Resume(job.Input, settings); err != nil {
 			return err
 		}
@@ -73,7 +96,7 @@ func (c *batchCommand) Run(ctx context.Context, flags *modelFlags) (err error) {
 }
 
 // checkOut also catches `lory batch x >> x`, which would feed on its own output.
-func (c *batchCommand) checkOut(input *os.File) error {
+func (c batchRun) checkOut(input *os.File) error {
 	if c.Out == "" {
 		return errors.New("--out is empty")
 	}
@@ -88,7 +111,7 @@ func (c *batchCommand) checkOut(input *os.File) error {
 	return nil
 }
 
-func (c *batchCommand) runShowingProgress(ctx context.Context, job *batch.Job, total int) error {
+func (c batchRun) runShowingProgress(ctx context.Context, job *batch.Job, total int) error {
 	meter := newMeter(inRecords)
 	defer meter.close()
 	// A bar would draw over results, whether they reach the terminal directly or

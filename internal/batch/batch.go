@@ -58,6 +58,9 @@ type Job struct {
 	// Seed goes to the records that sample and have no seed of their own.
 	Seed uint64
 
+	// Adjust, if set, changes each good record before the model gets it.
+	Adjust func(qa.Record) qa.Record
+
 	// Tally starts at what an earlier run wrote, and is kept up to date.
 	Tally Tally
 
@@ -110,7 +113,9 @@ func (j *Job) requests(pending *queue) iter.Seq[qa.Record] {
 			pending.push(entry)
 			var request qa.Record
 			if entry.Err == nil {
-				request = entry.Record
+				if request = entry.Record; j.Adjust != nil {
+					request = j.Adjust(request)
+				}
 			}
 			if request.Generation.DoSample {
 				request.Generation.Seed = cmp.Or(request.Generation.Seed, j.Seed)

@@ -43,7 +43,7 @@ func (echo) AskAll(ctx context.Context, records iter.Seq[qa.Record]) iter.Seq2[q
 }
 
 func newJob(input io.Reader, output io.Writer) *Job {
-	return &Job{Model: echo{}, Input: dataset.NewReader("in", input), Output: Stream{output}}
+	return &Job{Model: echo{}, Input: dataset.NewReader("in", input, dataset.Layout{}), Output: Stream{output}}
 }
 
 const sample = `{"id":1,"question":"a","tag":[1]}

@@ -20,6 +20,9 @@ type Settings struct {
 	Version string `json:"version"`
 	Model   string `json:"model"`
 	Seed    uint64 `json:"seed"`
+	// Layout is how the input is read, and Task what [Job.Adjust] does.
+	Layout dataset.Layout `json:"layout,omitzero"`
+	Task   string         `json:"task,omitempty"`
 	// Input is the digest of the whole input. A pipe has none, so only the lines
 	// already answered are compared.
 	Input string `json:"input"`
@@ -30,6 +33,10 @@ func (s Settings) differs(old Settings) string {
 	switch {
 	case s.Input != old.Input:
 		return "input"
+	case !s.Layout.Equal(old.Layout):
+		return "--column, --key or --sheet"
+	case s.Task != old.Task:
+		return "command or flags"
 	case s.Model != old.Model:
 		return "model or precision"
 	case s.Seed != old.Seed:

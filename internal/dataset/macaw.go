@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/lory-qa/lory/internal/table"
 	"github.com/lory-qa/lory/qa"
 )
 
@@ -40,8 +41,8 @@ func adoptAngle(r *qa.Record, raw json.RawMessage, object []byte) error {
 	}
 	// MACAW shows given slots in the order of the record's keys, not the angle's.
 	var keyOrder []qa.Slot
-	for name := range members(object) {
-		if slot, err := qa.ParseSlot(name); err == nil {
+	for member := range table.Members(object) {
+		if slot, err := qa.ParseSlot(member.Name); err == nil {
 			keyOrder = append(keyOrder, slot)
 		}
 	}

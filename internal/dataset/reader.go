@@ -1,157 +1,229 @@
-// Package dataset reads and writes records: as JSON Lines, which may also hold
-// MACAW's batch records and raw inputs, and in MACAW's line syntax.
+// Package dataset turns the rows of a user's table into records: one at a time
+// with a [Reader], or with their keys as a [Set]. It also reads MACAW's batch
+// records and line syntax, and writes JSON Lines.
 package dataset
 
 import (
-	"bufio"
-	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"iter"
-	"strconv"
+	"slices"
 
+	"github.com/lory-qa/lory/internal/table"
 	"github.com/lory-qa/lory/qa"
 )
 
-// MaxLineBytes bounds one line. It leaves room for a context of
-// [qa.MaxTextBytes] with every character escaped.
-const MaxLineBytes = 64 << 20
-
-var errLongLine = fmt.Errorf("the line is over the limit of %d bytes", MaxLineBytes)
-
-// An Entry is one line that is not blank.
+// An Entry is one row that is not blank.
 type Entry struct {
 	Line int    // counted from 1, blank lines included
-	Text []byte // the line, without surrounding space
+	Text []byte // the row as JSON, or the line without surrounding space
 
-	// Record is what the line holds, or as much as could be read if Err is set.
+	// Record is what the row holds, or as much as could be read if Err is set.
 	Record qa.Record
 	Err    error
 }
 
-// A Reader reads records one line at a time, and never waits for more input
-// than the line it returns.
+// A Reader reads records one row at a time. From JSON Lines or plain text it
+// waits for no more input than the line it returns, unless that line has a key
+// that only the whole column explains.
 type Reader struct {
-	name    string
-	text    *bufio.Reader
-	line    int
-	checked int  // lines that are not blank, so far
-	sawJSON bool // a line was a JSON object, so this is no table
+	// Notify, if set, is told how the file is understood, before the first entry
+	// that this affects.
+	Notify func(note string)
+
+	name   string
+	input  io.Reader
+	layout Layout
+	forSet bool // check the keys of Lory's own records too
+
+	table   *table.Table
+	mapping *mapping        // that of the last row
+	noted   map[string]bool // the columns that a note has shown
+	held    []*draft        // rows that were read ahead
 }
 
 // NewReader reads records from r, which errors call name.
-func NewReader(name string, r io.Reader) *Reader {
-	return &Reader{name: name, text: bufio.NewReader(decode(r))}
+func NewReader(name string, r io.Reader, layout Layout) *Reader {
+	return &Reader{name: name, input: r, layout: layout, noted: make(map[string]bool)}
 }
 
-// Read returns the next entry, or [io.EOF] after the last. A bad line is an
+// Read returns the next entry, or [io.EOF] after the last. A bad row is an
 // entry with Err set; Read itself fails only if the input cannot be read, or
-// is some other kind of file.
+// could be understood in two ways.
 func (r *Reader) Read() (Entry, error) {
-	for {
-		text, err := r.readLine()
-		switch {
-		case errors.Is(err, errLongLine):
-			return Entry{Line: r.line, Record: qa.Record{ID: lineID(r.line)}, Err: err}, nil
-		case err != nil:
-			return Entry{}, err
-		case len(text) == 0:
-			continue
-		}
-		if err := r.checkFormat(text); err != nil {
-			return Entry{}, fmt.Errorf("%s: line %d: %w", r.name, r.line, err)
-		}
-		record, err := parseLine(text, r.line)
-		return Entry{Line: r.line, Text: text, Record: record, Err: err}, nil
+	d, err := r.next()
+	if err != nil {
+		return Entry{}, err
 	}
+	return d.Entry, nil
 }
 
-// readLine consumes a whole line even if it is too long to return.
-func (r *Reader) readLine() ([]byte, error) {
-	var line []byte
-	for size := 0; ; {
-		piece, err := r.text.ReadSlice('\n')
-		if size += len(piece); size <= MaxLineBytes {
-			line = append(line, piece...)
+func (r *Reader) next() (*draft, error) {
+	if len(r.held) == 0 {
+		d, err := r.readRow()
+		if err != nil || !d.awaitsColumn() {
+			return d, err
 		}
-		if errors.Is(err, bufio.ErrBufferFull) {
-			continue
-		}
-		if err != nil && (size == 0 || !errors.Is(err, io.EOF)) {
+		if err := r.holdRest(d); err != nil {
 			return nil, err
 		}
-		r.line++
-		if size > MaxLineBytes {
-			return nil, errLongLine
+	}
+	d := r.held[0]
+	r.held[0], r.held = nil, r.held[1:]
+	return d, nil
+}
+
+// holdRest reads every row after first, and settles their keys.
+func (r *Reader) holdRest(first *draft) error {
+	var held, keyed, labelled []*draft
+	var budget table.Budget
+	var classes []string
+	if r.mapping.has(roleAnswer) {
+		classes = r.table.Classes[r.mapping.columns[roleAnswer][0]]
+	}
+	for d, err := first, error(nil); !errors.Is(err, io.EOF); d, err = r.readRow() {
+		if err != nil {
+			return err
 		}
-		// Files joined with cat have a byte order mark wherever one began.
-		return bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF"))), nil
+		if err := budget.Spend(table.Row{Text: d.Text}); err != nil {
+			return fmt.Errorf("%s: %w", r.name, err)
+		}
+		switch held = append(held, d); {
+		case !d.awaitsColumn():
+		case d.keyIs == keyLabel:
+			labelled = append(labelled, d)
+		default:
+			keyed = append(keyed, d)
+		}
 	}
-}
-
-// parseLine reads a record of ours or MACAW's, or a raw input.
-func parseLine(text []byte, line int) (qa.Record, error) {
-	if isComment(text) {
-		return qa.Record{ID: lineID(line)}, errComment
+	if len(keyed) > 0 {
+		if err := r.report(settleKeys(keyed, r.layout.Key)); err != nil {
+			return err
+		}
 	}
-	if !looksLikeJSON(text) {
-		return qa.Record{ID: lineID(line), Input: string(text)}, nil
+	if len(labelled) > 0 {
+		if err := r.report(settleLabels(labelled, classes)); err != nil {
+			return err
+		}
 	}
-	if err := checkObject(text); err != nil {
-		return salvage(text, line), err
-	}
-	var record qa.Record
-	if err := record.UnmarshalJSON(text); err != nil {
-		return record, err
-	}
-	if _, isMacaw := record.Extra["angle"]; isMacaw && record.ID == "" {
-		record.ID = lineID(line)
-	}
-	err := adoptMacawFields(&record, text)
-	return record, err
-}
-
-func checkObject(text []byte) error {
-	if err := json.Unmarshal(text, new(json.RawMessage)); err != nil {
-		return fmt.Errorf("invalid JSON: %w", err)
-	}
-	if text[0] != '{' {
-		return errors.New("a record is a JSON object, one to a line" + jqHint)
-	}
+	r.held = held
 	return nil
 }
 
-// salvage makes a record that stands for a broken line: it has the line's id,
-// if that comes before the break.
-func salvage(text []byte, line int) qa.Record {
-	for name, value := range members(text) {
-		var record qa.Record
-		if name == "id" && record.UnmarshalJSON(fmt.Appendf(nil, `{"id":%s}`, value)) == nil {
-			return record
-		}
+// report passes a note on, or names the file in an error.
+func (r *Reader) report(note string, err error) error {
+	if err != nil {
+		return fmt.Errorf("%s: %w", r.name, err)
 	}
-	return qa.Record{ID: lineID(line)}
+	r.note(note)
+	return nil
 }
 
-// members yields an object's members in the order written, up to any error.
-func members(object []byte) iter.Seq2[string, json.RawMessage] {
-	return func(yield func(string, json.RawMessage) bool) {
-		decoder := json.NewDecoder(bytes.NewReader(object))
-		if open, _ := decoder.Token(); open != json.Delim('{') {
-			return
+func (r *Reader) note(note string) {
+	if r.Notify != nil && note != "" {
+		r.Notify(note)
+	}
+}
+
+func (r *Reader) readRow() (*draft, error) {
+	if r.table == nil {
+		if err := r.open(); err != nil {
+			return nil, err
 		}
-		for {
-			token, _ := decoder.Token()
-			name, ok := token.(string)
-			var value json.RawMessage
-			if !ok || decoder.Decode(&value) != nil || !yield(name, value) {
-				return
+	}
+	row, err := r.table.Next()
+	if err != nil {
+		return nil, err
+	}
+	if row.Object == nil {
+		return &draft{Entry: plainEntry(row, r.layout.Texts)}, nil
+	}
+	members := slices.Collect(table.Members(row.Object))
+	if r.table.Columns == nil {
+		isFirst := r.mapping == nil
+		if err := r.mapMembers(members); err != nil && isFirst {
+			return nil, fmt.Errorf("%s: line %d: %w", r.name, row.Line, err)
+		} else if err != nil {
+			return &draft{Entry: Entry{Line: row.Line, Text: row.Object, Record: salvage(table.Row{Line: row.Line, Text: row.Object}), Err: err}}, nil
+		}
+	}
+	d := newDraft(row, members, r.mapping, r.table.Classes)
+	switch {
+	case r.forSet:
+		d.takeExpected()
+	case r.layout.Texts, r.layout.Key == "" && r.mapping.isOwn(roleAnswer) && isWrittenAsText(members, r.mapping):
+		d.keyIs = keySettled
+	}
+	return d, nil
+}
+
+// isWrittenAsText reports whether a row's options and answer are as in a record
+// of Lory's. Such a row is answered as it stands, so that a pipe never waits.
+func isWrittenAsText(members []table.Member, m *mapping) bool {
+	at := slices.IndexFunc(members, func(member table.Member) bool { return m.roles[member.Name] == roleAnswer })
+	return at >= 0 && members[at].Value[0] == '"' && (m.isOwn(roleOptions) || !m.has(roleOptions))
+}
+
+func (r *Reader) open() error {
+	t, err := table.Open(r.name, r.input, table.Options{IsKnown: r.layout.marksHeader, Sheet: r.layout.Sheet})
+	if err != nil {
+		return err
+	}
+	for _, note := range t.Notes {
+		r.note(note)
+	}
+	if t.Columns != nil {
+		if r.mapping, err = mapColumns(t.Columns, false, r.layout); err == nil {
+			err = r.mapping.checkUsable()
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", r.name, err)
+		}
+		r.note(r.mapping.describe())
+	}
+	r.table = t
+	return nil
+}
+
+// mapMembers maps one JSON object, whose names need not be those of the last.
+func (r *Reader) mapMembers(members []table.Member) error {
+	names := make([]string, 0, len(members))
+	seen := make(map[string]bool, len(members))
+	for _, member := range members {
+		if !seen[member.Name] {
+			names, seen[member.Name] = append(names, member.Name), true
+		}
+	}
+	if r.mapping != nil && slices.Equal(names, r.mapping.names) {
+		return nil
+	}
+	isFirst := r.mapping == nil
+	if !isFirst { // a later object may leave out what the first has
+		for _, role := range roles {
+			if _, given := r.layout.Columns[role]; given {
+				names = append(names, slices.DeleteFunc(slices.Clone(r.mapping.columns[role]), func(name string) bool { return seen[name] })...)
 			}
 		}
 	}
+	m, err := mapColumns(names, true, r.layout)
+	if err != nil {
+		return err
+	}
+	r.mapping = m
+	if err := m.checkUsable(); err != nil && isFirst && len(names) > 0 {
+		if r.forSet {
+			return err
+		}
+		r.note(err.Error())
+	}
+	isNew := false
+	for name, role := range m.roles {
+		if !m.isOwn(role) && !r.noted[name] {
+			isNew, r.noted[name] = true, true
+		}
+	}
+	if isNew {
+		r.note(m.describe())
+	}
+	return nil
 }
-
-// lineID is MACAW's id for a record that has none.
-func lineID(line int) string { return "line-" + strconv.Itoa(line) }

@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/lory-qa/lory/internal/table"
 	"github.com/lory-qa/lory/qa"
 )
 
@@ -26,7 +27,7 @@ func marshal(t *testing.T, record qa.Record) string {
 func readAll(t *testing.T, name string, input io.Reader) ([]string, error) {
 	t.Helper()
 	var entries []string
-	for reader := NewReader(name, input); ; {
+	for reader := NewReader(name, input, Layout{}); ; {
 		entry, err := reader.Read()
 		if errors.Is(err, io.EOF) {
 			return entries, nil
@@ -96,29 +97,9 @@ func TestLines(t *testing.T) {
 	}
 }
 
-func TestOtherKindsOfFile(t *testing.T) {
-	for _, c := range []struct {
-		name, text string
-		want       error
-	}{
-		{"in", "id,Question,Right answer\n1,Why?,because\n", errTable},
-		{"in", "My quiz\n\"question\";\"A\";\"B\"\n", errTable},
-		{"in.CSV", "Why?,because\n", errTable},
-		{"in", "[\n  {\"question\": \"q\"}\n]\n", errDocument},
-		{"in", "[{\"question\": \"q\"},\n{\"question\": \"r\"}]\n", errDocument},
-		{"in", "{\n  \"question\": \"q\"\n}\n", errDocument},
-		{"in", "PK\x03\x04\x14\x00", errNotText},
-		{"in", "Define these: context, answer\nWhat is a question, really?\n", nil},
-	} {
-		if got, err := readAll(t, c.name, strings.NewReader(c.text)); !errors.Is(err, c.want) {
-			t.Errorf("%q gives %q, %v; want %v", c.text, got, err, c.want)
-		}
-	}
-}
-
 func TestLongLineIsSkipped(t *testing.T) {
-	got, err := readAll(t, "in", strings.NewReader(strings.Repeat("a", MaxLineBytes+1)+"\n{}"))
-	want := []string{`1 {"id":"line-1"} ` + errLongLine.Error(), "2 {}"}
+	got, err := readAll(t, "in", strings.NewReader(strings.Repeat("a", table.MaxLineBytes+1)+"\n{}"))
+	want := []string{`1 {"id":"line-1"} the line is over the limit of 67108864 bytes`, "2 {}"}
 	if err != nil || !cmp.Equal(got, want) {
 		t.Errorf("got %.100q, %v", got, err)
 	}
