@@ -13,7 +13,7 @@ import (
 // an option. An option counts by the window of the context that favours it most.
 func (e *Encoder) choose(ctx context.Context, d *draft) error {
 	c := d.choices()
-	in := e.encode(d, qa.Context, qa.Explanation, qa.Question)
+	in := d.encode(e.model.Tokenizer, qa.Context, qa.Explanation, qa.Question)
 	options := d.encodeChoices(e.model.Tokenizer, c, mapped(c.texts, strings.TrimSpace), e.model.Tokenizer.Encode)
 	byWindow, err := e.runPairs(ctx, in, c.field, options...)
 	if err != nil {

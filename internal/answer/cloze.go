@@ -35,7 +35,7 @@ func (e *Encoder) cloze(ctx context.Context, d *draft) error {
 
 // clozeTexts returns the tokens of the text that each choice completes.
 func (e *Encoder) clozeTexts(d *draft, c choices) ([][]int32, error) {
-	stem := e.encode(d, qa.Context, qa.Explanation, qa.Question)
+	stem := d.encode(e.model.Tokenizer, qa.Context, qa.Explanation, qa.Question)
 	options := mapped(c.texts, strings.TrimSpace)
 	d.encodeChoices(e.model.Tokenizer, c, options, e.model.Tokenizer.Encode) // for its warnings
 

@@ -1,6 +1,7 @@
 package answer
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
@@ -27,6 +28,19 @@ func newDraft(rec qa.Record) draft {
 		d.lead = qa.Answer
 	}
 	return d
+}
+
+// A method fills the answer and the result of a draft that wants nothing else.
+type method func(context.Context, *draft) error
+
+// answerBy returns d's record as answered by a method, or on an error unchanged.
+func (d draft) answerBy(ctx context.Context, fill method, stream func(qa.Slot, string)) (qa.Record, error) {
+	answered := d
+	if err := fill(ctx, &answered); err != nil {
+		return d.Record, err
+	}
+	newStreamer(stream).send(qa.Answer, answered.Answer)
+	return answered.Record, nil
 }
 
 // knows reports whether the model is shown slot.

@@ -10,7 +10,6 @@ import (
 	"slices"
 
 	"github.com/lory-qa/lory/internal/nn"
-	"github.com/lory-qa/lory/internal/prompt"
 	"github.com/lory-qa/lory/internal/tokenizer"
 	"github.com/lory-qa/lory/qa"
 )
@@ -49,20 +48,7 @@ func (e *Encoder) Answer(ctx context.Context, rec qa.Record, stream func(qa.Slot
 	if err != nil {
 		return rec, err
 	}
-	d := newDraft(rec)
-	if err := method(ctx, &d); err != nil {
-		return rec, err
-	}
-	newStreamer(stream).send(qa.Answer, d.Answer)
-	return d.Record, nil
-}
-
-// encode tokenizes those of slots that d shows, as one text.
-func (e *Encoder) encode(d *draft, slots ...qa.Slot) *input {
-	slots = slices.DeleteFunc(slots, func(slot qa.Slot) bool { return !d.knows(slot) })
-	in := newInput(e.model.Tokenizer, prompt.Plain(d.Values, slots...))
-	d.warn(in.warnings...)
-	return in
+	return newDraft(rec).answerBy(ctx, method, stream)
 }
 
 // encodeQuestion returns the question's tokens, or nil if it is not given.
@@ -70,7 +56,7 @@ func (e *Encoder) encodeQuestion(d *draft) ([]int32, error) {
 	if !d.knows(qa.Question) {
 		return nil, nil
 	}
-	ids := tokenizer.IDs(e.encode(d, qa.Question).tokens)
+	ids := tokenizer.IDs(d.encode(e.model.Tokenizer, qa.Question).tokens)
 	if len(ids) == 0 {
 		return nil, errors.New("question: holds nothing that the model reads")
 	}

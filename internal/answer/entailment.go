@@ -28,7 +28,7 @@ func inference(labels []string) (entails, contradicts int, ok bool) {
 // text entails a sentence about each.
 func (e *Encoder) labelByEntailment(ctx context.Context, d *draft, entails, contradicts int) error {
 	labels := d.labels()
-	in := e.encode(d, qa.Context)
+	in := d.encode(e.model.Tokenizer, qa.Context)
 	sentences := d.encodeChoices(e.model.Tokenizer, choices{"options", labels}, d.sentences(hypothesis), e.model.Tokenizer.Encode)
 	byWindow, err := e.runPairs(ctx, in, "options", sentences...)
 	if err != nil {

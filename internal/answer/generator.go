@@ -60,6 +60,9 @@ func (g *Generator) Answer(ctx context.Context, rec qa.Record, stream func(qa.Sl
 		return g.answerRaw(ctx, rec, newStreamer(stream))
 	}
 	start := newDraft(rec)
+	if rec.Classify != nil {
+		return start.answerBy(ctx, g.classify, stream)
+	}
 	if err := g.model.Dialect.Check(start.angle.Want); err != nil {
 		return rec, err
 	}
@@ -114,6 +117,9 @@ func (g *Generator) step(ctx context.Context, d draft, stream *streamer) ([]draf
 		angle.Want = angle.Want[:at] // the answer is chosen later, never written
 	}
 	p := g.model.Dialect.Prompt(d.Values, angle)
+	if d.MustAnswer {
+		p = g.model.Dialect.Insist(d.Values, angle)
+	}
 	if p.Distractor {
 		return g.distract(ctx, d)
 	}

@@ -39,6 +39,14 @@ func newInput(t *tokenizer.Tokenizer, p prompt.Prompt) *input {
 	return in
 }
 
+// encode tokenizes those of slots that d shows, as one plain text.
+func (d *draft) encode(t *tokenizer.Tokenizer, slots ...qa.Slot) *input {
+	slots = slices.DeleteFunc(slots, func(slot qa.Slot) bool { return !d.knows(slot) })
+	in := newInput(t, prompt.Plain(d.Values, slots...))
+	d.warn(in.warnings...)
+	return in
+}
+
 // field returns the tokens of a slot's value, which are none if it is not given.
 func (in *input) field(slot qa.Slot) window {
 	span := in.Fields[slot]

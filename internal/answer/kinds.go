@@ -1,7 +1,6 @@
 package answer
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -17,9 +16,6 @@ const (
 	choosers    = "a multiple-choice model; a masked language model, such as FacebookAI/roberta-large; or " + writers
 	labellers   = "an NLI model, such as facebook/bart-large-mnli, or " + writers
 )
-
-// A method fills a draft's answer and result.
-type method func(context.Context, *draft) error
 
 // method returns the way in which the model's head answers rec. If there is
 // none, the error says which kind of model can.

@@ -38,7 +38,7 @@ func (e *Encoder) labelAsTrained(ctx context.Context, d *draft) error {
 	if err != nil {
 		return err
 	}
-	in := e.encode(d, qa.Context)
+	in := d.encode(e.model.Tokenizer, qa.Context)
 	pairs, err := e.runPairs(ctx, in, "question", question)
 	if err != nil {
 		return err

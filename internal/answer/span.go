@@ -36,7 +36,7 @@ func (e *Encoder) readSpans(ctx context.Context, d *draft) error {
 	if question == nil {
 		return errors.New("question: is empty")
 	}
-	in := e.encode(d, qa.Context)
+	in := d.encode(e.model.Tokenizer, qa.Context)
 	if err := e.divide(in, "question", question); err != nil {
 		return err
 	}

@@ -11,6 +11,9 @@ import (
 	"github.com/lory-qa/lory/qa"
 )
 
+// insistBeams is how many replies are searched for one that answers.
+const insistBeams = 4
+
 // A writing is one step in which the model generates text.
 type writing struct {
 	*Generator
@@ -42,6 +45,9 @@ func (g *Generator) write(ctx context.Context, d draft, p prompt.Prompt, stream 
 		return nil, err
 	}
 	best, err := w.generate(ctx, d.Generation, stream)
+	if err == nil && d.MustAnswer {
+		best, err = w.insist(ctx, &d, best)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -58,15 +64,44 @@ func (g *Generator) write(ctx context.Context, d draft, p prompt.Prompt, stream 
 
 // generate returns the replies to the window that serves best.
 func (w *writing) generate(ctx context.Context, generation qa.Generation, stream *streamer) (reading, error) {
+	return w.read(ctx, w.in, w.generating(generation, stream), w.judge)
+}
+
+// generating returns a run that writes replies.
+func (w *writing) generating(generation qa.Generation, stream *streamer) run {
 	request := decode.Request{Prefix: tokenizer.IDs(w.model.Tokenizer.Encode(w.in.Prefix)), Generation: generation}
 	if stream != nil && len(w.in.windows) == 1 {
 		request.OnTokens = func(tokens []int32) { w.preview(tokens, stream) }
 	}
-	return w.read(ctx, w.in, func(ctx context.Context, ids []int32) ([]decode.Sequence, error) {
+	return func(ctx context.Context, ids []int32) ([]decode.Sequence, error) {
 		request := request
 		request.Input = ids
 		return w.model.Decoder.Generate(ctx, request)
-	}, w.judge)
+	}
+}
+
+// insist drops the replies that decline to answer. If all do, it searches the
+// window again with more beams.
+func (w *writing) insist(ctx context.Context, d *draft, r reading) (reading, error) {
+	if !slices.Contains(w.in.Slots, qa.Answer) {
+		return r, nil
+	}
+	declines := func(s decode.Sequence) bool { return w.declines(w.parse(s)[qa.Answer].text) }
+	answers := slices.DeleteFunc(slices.Clone(r.sequences), declines)
+	if len(answers) == 0 {
+		search := d.Generation
+		search.NumBeams, search.NumReturnSequences = insistBeams, insistBeams
+		wider, err := w.readEach(ctx, w.in, []window{r.window}, w.generating(search, nil))
+		if err != nil {
+			return r, err
+		}
+		answers = slices.DeleteFunc(wider[0].sequences, declines)
+	}
+	if len(answers) == 0 {
+		d.warn("must_answer: the model would give no answer even so")
+		return r, nil
+	}
+	return reading{r.window, answers[:min(len(answers), len(r.sequences))]}, nil
 }
 
 // A said is the text that a reply gives for one slot, as the model spelt it.
@@ -113,7 +148,7 @@ func (w *writing) judge(r reading) verdict {
 		return verdict{whole, first.logProb / float64(max(first.tokens, 1))}
 	}
 	switch answer := slots[qa.Answer]; {
-	case answer.text == "" || w.in.Declines(answer.text):
+	case w.declines(answer.text):
 		return verdict{nothing, answer.logProb}
 	case w.in.atCutEdge(r.window, answer.text):
 		return verdict{partial, answer.logProb}
@@ -121,6 +156,8 @@ func (w *writing) judge(r reading) verdict {
 		return verdict{whole, answer.logProb}
 	}
 }
+
+func (w *writing) declines(answer string) bool { return answer == "" || w.in.Declines(answer) }
 
 // preview streams the words of an unfinished reply that nothing later can change.
 func (w *writing) preview(tokens []int32, stream *streamer) {
