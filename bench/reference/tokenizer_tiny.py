@@ -76,8 +76,8 @@ def code_points(text: str) -> str:
     return " ".join(f"{ord(character):X}" for character in text)
 
 
-def train() -> bytes:
-    """Return the SentencePiece model."""
+def train(**ids: object) -> bytes:
+    """Return a SentencePiece model, given the trainer's options for its special tokens."""
     trained = io.BytesIO()
     with tempfile.TemporaryDirectory() as scratch:
         rules = Path(scratch, "rules.tsv")
@@ -88,12 +88,9 @@ def train() -> bytes:
             vocab_size=PIECES,
             character_coverage=1.0,
             normalization_rule_tsv=str(rules),
-            pad_id=0,
-            eos_id=1,
-            unk_id=2,
-            bos_id=-1,
             num_threads=1,
             minloglevel=2,
+            **ids,
         )
     model = sentencepiece_model_pb2.ModelProto.FromString(trained.getvalue())
     model.normalizer_spec.ClearField("normalization_rule_tsv")  # a temporary path
@@ -104,7 +101,7 @@ def main() -> None:
     FOLDER.mkdir(parents=True, exist_ok=True)
     config = {"tokenizer_class": "T5Tokenizer", "extra_ids": SENTINELS, "model_max_length": 512}
     (FOLDER / "tokenizer_config.json").write_text(json.dumps(config, indent=2) + "\n")
-    (FOLDER / "spiece.model").write_bytes(train())
+    (FOLDER / "spiece.model").write_bytes(train(pad_id=0, eos_id=1, unk_id=2, bos_id=-1))
     converted = FOLDER / "tokenizer.json"
     converted.unlink(missing_ok=True)
     AutoTokenizer.from_pretrained(FOLDER).backend_tokenizer.save(str(converted), pretty=False)

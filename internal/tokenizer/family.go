@@ -17,6 +17,9 @@ type family struct {
 
 	legacy     []string // the files that came before tokenizer.json
 	readLegacy func(dir string, c *config) (*source, error)
+	// mirrored is set if those hold what tokenizer.json does and are quicker to read.
+	// ALBERT's and XLNet's do not: tokenizer.json penalises pieces such as "2010,".
+	mirrored bool
 
 	specials specials // unless the configuration names others
 	frames   func(cls, sep int32) (single, pair frame)
@@ -44,6 +47,7 @@ func families() []family {
 		stages:     sentencePiece,
 		legacy:     []string{spieceFile},
 		readLegacy: readT5Spiece,
+		mirrored:   true,
 		specials:   specials{Eos: named("</s>"), Unk: named("<unk>"), Sep: named("</s>"), Pad: named("<pad>")},
 		frames:     t5Frames,
 		assemble:   assembleT5,
@@ -84,6 +88,7 @@ func families() []family {
 		stages:     sentencePiece,
 		legacy:     []string{fairseqSpieceFile},
 		readLegacy: readFairseqSpiece,
+		mirrored:   true,
 		specials:   roberta,
 		frames:     robertaFrames,
 		assemble:   assembleXLMRoBERTa,
@@ -96,7 +101,7 @@ func families() []family {
 		readLegacy: readSpiece,
 		specials: specials{
 			Bos: named("<s>"), Eos: named("</s>"), Unk: named("<unk>"), Sep: named("<sep>"), Pad: named("<pad>"), Cls: named("<cls>"),
-			Mask:  specialToken{Content: "<mask>", StripLeft: true},
+			Mask:  named("<mask>"),
 			Extra: []specialToken{named("<eop>"), named("<eod>")},
 		},
 		frames:   xlnetFrames,

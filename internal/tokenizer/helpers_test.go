@@ -12,8 +12,16 @@ import (
 )
 
 const (
-	tinyDir    = "testdata/tiny"
-	tinySize   = 390
+	tinyDir  = "testdata/tiny" // T5's
+	tinySize = 390
+
+	bertDir       = "testdata/families/bert"
+	distilbertDir = "testdata/families/distilbert" // cased
+	robertaDir    = "testdata/families/roberta"
+	albertDir     = "testdata/families/albert"
+	xlmRobertaDir = "testdata/families/xlm-roberta"
+	xlnetDir      = "testdata/families/xlnet"
+
 	spieceFile = "spiece.model"
 	jsonFile   = "tokenizer.json"
 	modelFile  = "config.json"
@@ -55,25 +63,49 @@ func load(tb testing.TB, dir string) *tokenizer.Tokenizer {
 	return tok
 }
 
-// eachFormat tests the tokenizer in dir as loaded from each of its files alone.
+// eachFormat tests the tokenizer in dir as loaded from tokenizer.json without
+// the older vocabulary files, from those without it, and from both.
 func eachFormat(t *testing.T, dir string, test func(*testing.T, *tokenizer.Tokenizer)) {
 	t.Helper()
-	for _, name := range []string{spieceFile, jsonFile} {
-		t.Run(name, func(t *testing.T) { test(t, load(t, files{name: read(t, dir, name)}.folder(t))) })
+	modern, legacy := files{}, files{}
+	for _, name := range append(tokenizer.Files(), modelFile) {
+		data, err := os.ReadFile(filepath.Join(dir, name))
+		if err != nil {
+			continue
+		}
+		if name != jsonFile {
+			legacy[name] = string(data)
+		}
+		if filepath.Ext(name) == ".json" {
+			modern[name] = string(data)
+		}
+	}
+	for format, folder := range map[string]string{"modern": modern.folder(t), "legacy": legacy.folder(t), "both": dir} {
+		if tokenizer.HasVocabulary(folder) || folder == dir {
+			t.Run(format, func(t *testing.T) { test(t, load(t, folder)) })
+		}
 	}
 }
 
-// A reference is what Transformers makes of a text with the tiny tokenizer.
+// eachFamily tests a tiny tokenizer of each family.
+func eachFamily(t *testing.T, test func(t *testing.T, dir string)) {
+	t.Helper()
+	for _, dir := range []string{tinyDir, bertDir, distilbertDir, robertaDir, albertDir, xlmRobertaDir, xlnetDir} {
+		t.Run(filepath.Base(dir), func(t *testing.T) { test(t, dir) })
+	}
+}
+
+// A reference is what Transformers makes of a text with a tiny tokenizer.
 type reference struct {
 	Text    string
 	Tokens  [][3]int // id, start, end
 	Decoded string
 }
 
-func references(tb testing.TB) []reference {
+func references(tb testing.TB, dir string) []reference {
 	tb.Helper()
 	var all []reference
-	for line := range bytes.Lines([]byte(read(tb, "testdata", "tiny.jsonl"))) {
+	for line := range bytes.Lines([]byte(read(tb, ".", dir+".jsonl"))) {
 		var r reference
 		if err := json.Unmarshal(line, &r); err != nil {
 			tb.Fatal(err)

@@ -93,11 +93,11 @@ func Load(dir string) (*Tokenizer, error) {
 	return t, nil
 }
 
-// loadQuickly takes the pieces from a SentencePiece model, which is several
-// times quicker to read, if tokenizer.json's end with the same one and its added
+// loadQuickly takes the pieces from a SentencePiece model, which is quicker
+// to read, if tokenizer.json's end with the same one and its added
 // tokens fit them. Extending a vocabulary changes one or the other.
 func (f *family) loadQuickly(dir string, c *config) (t *Tokenizer, ok bool) {
-	if f.model != unigramModel {
+	if !f.mirrored {
 		return nil, false
 	}
 	s, err := f.readLegacy(dir, c)

@@ -90,10 +90,70 @@ func TestSentinelCountComesFromConfig(t *testing.T) {
 	}
 }
 
+func TestSettings(t *testing.T) {
+	bert := func(config string) files {
+		return files{modelFile: `{"model_type":"distilbert"}`, configFile: config, "vocab.txt": "[UNK]\r\nÉ\né\nE\ne\n猫\n##猫\ni\u0307\n<m>\n"}
+	}
+	roberta := func(config, specials string) files {
+		return files{
+			modelFile: `{"model_type":"bart"}`, configFile: config, "special_tokens_map.json": specials,
+			"vocab.json": `{"<unk>":0,"abc":7,"a":1,"b":2,"c":3,"\u0120":4,"ab":5,"bc":6}`,
+			"merges.txt": "#version: 0.2\nb c\na b\nab c\n",
+		}
+	}
+	albert := files{spieceFile: read(t, albertDir, spieceFile), configFile: `{"tokenizer_class":"AlbertTokenizer","keep_accents":true,"do_lower_case":false}`}
+	for _, c := range []struct {
+		folder     files
+		text, want string
+	}{
+		{bert(`{}`), "É 猫猫", "e 猫 猫"},
+		{bert(`{"strip_accents":false}`), "É İ", "é i\u0307"},
+		{bert(`{"strip_accents":true,"do_lower_case":false}`), "É", "E"},
+		{bert(`{"tokenize_chinese_chars":false}`), "猫猫", "猫 ##猫"},
+		{bert(`{"mask_token":"<m>"}`), "e<m>", "e <m>"},
+		{roberta(`{}`, `{}`), "abc <mask>", "a bc Ġ <mask>"},
+		{roberta(`{"add_prefix_space":true}`, `{}`), "ab", "Ġ ab"},
+		{roberta(`{}`, `{"mask_token":{"content":"<mask>","lstrip":true,"rstrip":true}}`), "a <mask> b", "a <mask> b"},
+		{albert, "Qé", "▁Q é"},
+	} {
+		tok := load(t, c.folder.folder(t))
+		var pieces []string
+		for _, token := range tok.EncodeRaw(c.text) {
+			pieces = append(pieces, tok.Piece(token.ID))
+		}
+		if got := strings.Join(pieces, " "); got != c.want {
+			t.Errorf("with %s, %q is %q, want %q", c.folder[configFile], c.text, got, c.want)
+		}
+	}
+}
+
 func TestLoadNamesWhatItRefuses(t *testing.T) {
 	spiece := read(t, tinyDir, spieceFile)
 	json := func(old, replacement string) files { return files{jsonFile: edited(t, old, replacement)} }
+	const bert, roberta = `{"model_type":"bert"}`, `{"model_type":"roberta"}`
+	wordPieces := func(model string) files { return files{modelFile: bert, jsonFile: `{"model":` + model + `}`} }
+	bytePairs := func(vocab, merges string) files {
+		return files{modelFile: roberta, "vocab.json": vocab, "merges.txt": merges}
+	}
 	for want, folder := range map[string]files{
+		"neither a tokenizer_class":                            {modelFile: "{}"},
+		`model_type "gpt2"`:                                    {modelFile: `{"model_type":"gpt2"}`},
+		`config.json: tokenizer_class "BertJapaneseTokenizer"`: {modelFile: `{"model_type":"bert","tokenizer_class":"BertJapaneseTokenizer"}`},
+		"nor vocab.json with merges.txt":                       {modelFile: roberta, "vocab.json": "{}"},
+
+		"vocab.txt: the vocabulary is empty":                                          {modelFile: bert, "vocab.txt": ""},
+		`unknown token, "[UNK]"`:                                                      {modelFile: bert, "vocab.txt": "owl"},
+		"vocab.txt: the file is not valid UTF-8":                                      {modelFile: bert, "vocab.txt": "\xff"},
+		`model "BPE" is not supported for this tokenizer class, which uses WordPiece`: wordPieces(`{"merges":[]}`),
+		`continuing_subword_prefix "@@"`:                                              wordPieces(`{"continuing_subword_prefix":"@@"}`),
+		`piece "b" is invalid or taken`:                                               wordPieces(`{"vocab":{"a":0,"b":0}}`),
+		`piece "a" is invalid or taken`:                                               wordPieces(`{"vocab":{"a":999999999}}`),
+		"model.merges is missing":                                                     {modelFile: roberta, jsonFile: `{"model":{"vocab":{}}}`},
+		"vocab.json: byte 11: expected ','":                                           bytePairs(`{"<unk>":0 "a":1}`, ""),
+		`merge 1, of "a" and "b"`:                                                     bytePairs(`{"<unk>":0,"a":1,"b":2}`, "a b"),
+		"add_prefix_space off":                                                        {spieceFile: read(t, albertDir, spieceFile), configFile: `{"tokenizer_class":"AlbertTokenizer","add_prefix_space":false}`},
+		"post_processor Other":                                                        json(`"TemplateProcessing"`, `"Other"`),
+
 		"has neither tokenizer.json nor spiece.model": {},
 
 		`tokenizer.json: model "BPE"`:   json(`"Unigram"`, `"BPE"`),
@@ -127,38 +187,50 @@ func TestLoadNamesWhatItRefuses(t *testing.T) {
 }
 
 func TestDamagedFiles(t *testing.T) {
-	texts := references(t)
-	for _, name := range []string{spieceFile, jsonFile} {
-		dir, whole := files{}.folder(t), read(t, tinyDir, name)
-		position := rapid.IntRange(0, len(whole)-1)
-		loadAs := func(t *rapid.T, data []byte) (*tokenizer.Tokenizer, error) {
-			if err := os.WriteFile(filepath.Join(dir, name), data, 0o600); err != nil {
-				t.Fatal(err)
-			}
-			return tokenizer.Load(dir)
+	for dir, names := range map[string][]string{
+		tinyDir:       {spieceFile, jsonFile},
+		bertDir:       {jsonFile},
+		robertaDir:    {jsonFile},
+		xlmRobertaDir: {"sentencepiece.bpe.model"},
+	} {
+		for _, name := range names {
+			t.Run(filepath.Base(dir)+"/"+name, func(t *testing.T) { testDamage(t, dir, name) })
 		}
-
-		t.Run(name+" cut short is refused", rapid.MakeCheck(func(t *rapid.T) {
-			if _, err := loadAs(t, []byte(whole[:position.Draw(t, "length")])); err == nil {
-				t.Fatal("it loaded")
-			}
-		}))
-		t.Run(name+" with a wrong byte is refused or usable", rapid.MakeCheck(func(t *rapid.T) {
-			data := []byte(whole)
-			// Draws favour small numbers, and the delicate charsmap is at the end of spiece.model.
-			data[len(data)-1-position.Draw(t, "distance from the end")] = rapid.Byte().Draw(t, "byte")
-			tok, err := loadAs(t, data)
-			if err != nil {
-				if !strings.Contains(err.Error(), name) {
-					t.Fatalf("the error does not name the file: %v", err)
-				}
-				return
-			}
-			for _, r := range texts {
-				if ids := tokenizer.IDs(tok.EncodeRaw(r.Text)); slices.ContainsFunc(ids, func(id int32) bool { return tok.Piece(id) == "" }) {
-					t.Fatalf("%q has ids outside the vocabulary: %v", r.Text, ids)
-				}
-			}
-		}))
 	}
+}
+
+func testDamage(t *testing.T, original, name string) {
+	t.Helper()
+	texts, whole := references(t, original), read(t, original, name)
+	dir := files{configFile: read(t, original, configFile)}.folder(t)
+	position := rapid.IntRange(0, len(whole)-1)
+	loadAs := func(t *rapid.T, data []byte) (*tokenizer.Tokenizer, error) {
+		if err := os.WriteFile(filepath.Join(dir, name), data, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		return tokenizer.Load(dir)
+	}
+
+	t.Run("cut short is refused", rapid.MakeCheck(func(t *rapid.T) {
+		if _, err := loadAs(t, []byte(whole[:position.Draw(t, "length")])); err == nil {
+			t.Fatal("it loaded")
+		}
+	}))
+	t.Run("with a wrong byte is refused or usable", rapid.MakeCheck(func(t *rapid.T) {
+		data := []byte(whole)
+		// Draws favour small numbers, and the delicate charsmap is at the end of spiece.model.
+		data[len(data)-1-position.Draw(t, "distance from the end")] = rapid.Byte().Draw(t, "byte")
+		tok, err := loadAs(t, data)
+		if err != nil {
+			if !strings.Contains(err.Error(), name) {
+				t.Fatalf("the error does not name the file: %v", err)
+			}
+			return
+		}
+		for _, r := range texts {
+			if ids := tokenizer.IDs(tok.EncodeRaw(r.Text)); slices.ContainsFunc(ids, func(id int32) bool { return id < 0 || int(id) >= tok.Size() }) {
+				t.Fatalf("%q has ids outside the vocabulary: %v", r.Text, ids)
+			}
+		}
+	}))
 }

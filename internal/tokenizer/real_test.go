@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -19,27 +20,38 @@ import (
 	"github.com/lory-qa/lory/internal/tokenizer"
 )
 
-const benchmarkModel = "google/flan-t5-base"
+const xquad = "xquad/xquad.en.json.gz"
 
 // A digest summarises the results on the first texts of a source, as
 // bench/reference/tokenizer.py does.
 type digest struct {
-	Texts               int
-	IDs, Spans, Decoded string
+	Texts                       int
+	IDs, Spans, Decoded, Framed string
 }
 
 func digestOf(tok *tokenizer.Tokenizer, texts []string) digest {
-	ids, spans, decoded := sha256.New(), sha256.New(), sha256.New()
-	for _, text := range texts {
+	const framedTexts = 100 // each alone, and paired with the one before
+	ids, spans, decoded, framed := sha256.New(), sha256.New(), sha256.New(), sha256.New()
+	previous := tokenizer.IDs(tok.EncodeRaw(texts[len(texts)-1]))
+	for i, text := range texts {
 		tokens := tok.EncodeRaw(text)
 		for _, token := range tokens {
 			fmt.Fprintln(ids, token.ID)
 			fmt.Fprintln(spans, token.Start, token.End)
 		}
 		fmt.Fprintln(decoded, tok.Decode(tokenizer.IDs(tokens)))
+		if i < framedTexts {
+			first := tokenizer.IDs(tokens)
+			for _, f := range []tokenizer.Framed{tok.Frame(first, nil), tok.Frame(first, previous)} {
+				for j, id := range f.IDs {
+					fmt.Fprintln(framed, id, f.Segments[j])
+				}
+			}
+			previous = first
+		}
 	}
 	short := func(sum []byte) string { return fmt.Sprintf("%.8x", sum) }
-	return digest{len(texts), short(ids.Sum(nil)), short(spans.Sum(nil)), short(decoded.Sum(nil))}
+	return digest{len(texts), short(ids.Sum(nil)), short(spans.Sum(nil)), short(decoded.Sum(nil)), short(framed.Sum(nil))}
 }
 
 func pull(tb testing.TB, model string) string {
@@ -51,11 +63,12 @@ func pull(tb testing.TB, model string) string {
 	return dir
 }
 
-// textsOf returns our own edge cases, or the lines of a public data file.
+// textsOf returns our own edge cases, the passages and questions of XQuAD, or
+// the lines of another public data file.
 func textsOf(tb testing.TB, source string) (texts []string) {
 	tb.Helper()
 	if source == "tiny.jsonl" {
-		for _, r := range references(tb) {
+		for _, r := range references(tb, tinyDir) {
 			texts = append(texts, r.Text)
 		}
 		return texts
@@ -69,18 +82,44 @@ func textsOf(tb testing.TB, source string) (texts []string) {
 	if err != nil {
 		tb.Fatal(err)
 	}
-	return slices.Collect(strings.Lines(string(data)))
+	if source != xquad {
+		return slices.Collect(strings.Lines(string(data)))
+	}
+	var file struct {
+		Data []struct {
+			Paragraphs []struct {
+				Context string
+				QAs     []struct{ Question string }
+			}
+		}
+	}
+	if err := json.Unmarshal(data, &file); err != nil {
+		tb.Fatal(err)
+	}
+	for _, article := range file.Data {
+		for _, paragraph := range article.Paragraphs {
+			texts = append(texts, paragraph.Context)
+			for _, qa := range paragraph.QAs {
+				texts = append(texts, qa.Question)
+			}
+		}
+	}
+	return texts
 }
 
 func TestRealModelsMatchTransformers(t *testing.T) {
-	var digests map[string]map[string]digest // by model, then source
+	var digests map[string]struct{ Published, Legacy map[string]digest } // by model, then source
 	if err := json.Unmarshal([]byte(read(t, "testdata", "digests.json")), &digests); err != nil {
 		t.Fatal(err)
 	}
-	for model, sources := range digests {
+	for model, recorded := range digests {
 		t.Run(model, func(t *testing.T) {
 			eachFormat(t, pull(t, model), func(t *testing.T, tok *tokenizer.Tokenizer) {
 				t.Helper()
+				sources := recorded.Published
+				if recorded.Legacy != nil && path.Base(t.Name()) == "legacy" {
+					sources = recorded.Legacy
+				}
 				for source, want := range sources {
 					if got := digestOf(tok, textsOf(t, source)[:want.Texts]); got != want {
 						t.Errorf("%s: got %+v, want %+v", source, got, want)
@@ -91,16 +130,31 @@ func TestRealModelsMatchTransformers(t *testing.T) {
 	}
 }
 
-func BenchmarkLoad(b *testing.B) {
-	dir := pull(b, benchmarkModel)
-	b.ReportAllocs()
-	for b.Loop() {
-		load(b, dir)
+// eachModel runs a benchmark on one real tokenizer of each kind.
+func eachModel(b *testing.B, benchmark func(b *testing.B, dir string)) {
+	b.Helper()
+	for _, model := range []string{
+		"google/flan-t5-base", "google-bert/bert-base-uncased", "FacebookAI/roberta-base", "albert/albert-base-v2", "FacebookAI/xlm-roberta-base",
+	} {
+		b.Run(path.Base(model), func(b *testing.B) { benchmark(b, pull(b, model)) })
 	}
 }
 
-func BenchmarkEncode(b *testing.B) {
-	tok := load(b, pull(b, benchmarkModel))
+func BenchmarkLoad(b *testing.B) {
+	eachModel(b, func(b *testing.B, dir string) {
+		b.Helper()
+		b.ReportAllocs()
+		for b.Loop() {
+			load(b, dir)
+		}
+	})
+}
+
+func BenchmarkEncode(b *testing.B) { eachModel(b, benchmarkEncode) }
+
+func benchmarkEncode(b *testing.B, dir string) {
+	b.Helper()
+	tok := load(b, dir)
 	const size = 1 << 20
 	oneWord := func(unit string) []string { return []string{strings.Repeat(unit, size/len(unit))} }
 	for _, input := range []struct {
