@@ -14,6 +14,8 @@ import (
 
 type askCommand struct {
 	Request    requestFlags    `embed:""`
+	Top        int             `placeholder:"N" help:"Answers to give, with a span reader (default 1)."`
+	MustAnswer bool            `help:"Give the best answer even if the context seems to hold none."`
 	JSON       bool            `help:"Print the whole record as a line of JSON."`
 	Generation generationFlags `embed:"" group:"Generation:"`
 }
@@ -38,6 +40,7 @@ func (*askCommand) Help() string {
 
   lory ask "When do owls hunt?" -o "at noon" -o "at night"
   lory ask "Who signed it?" --context-file letter.txt
+  lory ask "Who signed it?" --context-file letter.txt -m deepset/roberta-base-squad2 --top 3
   lory ask --context "Owls hunt at night." --answer "at night" --want question
 
 With no request on the command line, it reads requests in MACAW's line syntax from standard input, at a prompt if that is a terminal.`
@@ -48,14 +51,15 @@ func (c *askCommand) Run(ctx context.Context, flags *modelFlags) error {
 	if err != nil {
 		return usageError{err}
 	}
+	s := askSettings{generation, c.Top, c.MustAnswer}
 	// Mistakes are reported before a model is downloaded, even for the prompt.
-	if _, err := (qa.Record{Input: "?", Generation: generation}).Prepare(); err != nil {
+	if _, err := s.parse("Why?"); err != nil {
 		return usageError{err}
 	}
 	interactive := c.Request.empty() && isTerminal(os.Stdin)
 	var requests []qa.Record
 	if !interactive {
-		if requests, err = c.requests(); err != nil {
+		if requests, err = c.requests(s); err != nil {
 			return err
 		}
 	}
@@ -64,37 +68,52 @@ func (c *askCommand) Run(ctx context.Context, flags *modelFlags) error {
 		return err
 	}
 	defer model.Close()
-	a := asker{model: model, generation: generation, json: c.JSON}
+	a := asker{model: model, json: c.JSON}
 	if interactive {
-		return a.prompt(ctx)
+		return a.prompt(ctx, s)
 	}
 	return a.askEach(ctx, requests)
 }
 
 // requests returns the valid requests of the command line, or else of the pipe.
-func (c *askCommand) requests() ([]qa.Record, error) {
+func (c *askCommand) requests(s askSettings) ([]qa.Record, error) {
 	if !c.Request.empty() {
-		record, err := c.Request.record()
+		record, err := c.Request.record(s)
 		return []qa.Record{record}, err
 	}
 	text, err := readText("-")
 	if err != nil {
 		return nil, err
 	}
-	requests, err := parseRequests(text)
+	requests, err := s.parse(text)
 	if err == nil && len(requests) == 0 {
 		return nil, usageError{errors.New(`no question was given; try: lory ask "Why is the sky blue?"`)}
 	}
 	return requests, err
 }
 
-func parseRequests(text string) ([]qa.Record, error) {
+// askSettings are the flags that apply to every request.
+type askSettings struct {
+	generation qa.Generation
+	top        int
+	mustAnswer bool
+}
+
+// apply gives a request the settings, and checks the two together.
+func (s askSettings) apply(request *qa.Record) error {
+	request.Generation, request.Top, request.MustAnswer = s.generation, s.top, s.mustAnswer
+	_, err := request.Prepare()
+	return err
+}
+
+// parse reads requests in the line syntax.
+func (s askSettings) parse(text string) ([]qa.Record, error) {
 	requests, err := dataset.ParseRequests(text)
 	if err != nil {
 		return nil, err
 	}
-	for _, request := range requests {
-		if _, err := request.Prepare(); err != nil {
+	for i := range requests {
+		if err := s.apply(&requests[i]); err != nil {
 			return nil, err
 		}
 	}
@@ -103,7 +122,7 @@ func parseRequests(text string) ([]qa.Record, error) {
 
 func (f *requestFlags) empty() bool { return reflect.ValueOf(*f).IsZero() }
 
-func (f *requestFlags) record() (qa.Record, error) {
+func (f *requestFlags) record(s askSettings) (qa.Record, error) {
 	record := qa.Record{
 		Values: qa.Values{
 			Question:    orEmpty(f.Question),
@@ -127,7 +146,7 @@ func (f *requestFlags) record() (qa.Record, error) {
 			return record, err
 		}
 	}
-	if _, err := record.Prepare(); err != nil {
+	if err := s.apply(&record); err != nil {
 		return record, usageError{err}
 	}
 	return record, nil

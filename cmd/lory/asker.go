@@ -11,25 +11,26 @@ import (
 	"github.com/lory-qa/lory/qa"
 )
 
-// An asker answers requests with one model and one set of flags.
+// An asker answers requests with one model, and prints the results.
 type asker struct {
-	model      *lory.Model
-	generation qa.Generation
-	json       bool
+	model *lory.Model
+	json  bool
 }
 
 func (a asker) askEach(ctx context.Context, requests []qa.Record) error {
 	for _, request := range requests {
-		request.Generation = a.generation
-		ask := a.askText
-		if a.json {
-			ask = a.askJSON
-		}
-		if err := ask(ctx, request); err != nil {
+		if err := a.ask(ctx, request); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (a asker) ask(ctx context.Context, request qa.Record) error {
+	if a.json {
+		return a.askJSON(ctx, request)
+	}
+	return a.askText(ctx, request)
 }
 
 // askJSON prints a failed record too: it carries the error.

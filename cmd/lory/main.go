@@ -23,9 +23,10 @@ const (
 )
 
 type commands struct {
-	Ask    askCommand    `cmd:"" help:"Answer a question, or write its other parts."`
-	Batch  batchCommand  `cmd:"" help:"Answer a file of records, one JSON object to a line."`
-	Models modelsCommand `cmd:"" help:"Download, list and remove models."`
+	Ask      askCommand      `cmd:"" help:"Answer a question, or write its other parts."`
+	Batch    batchCommand    `cmd:"" help:"Answer a file of records, one JSON object to a line."`
+	Classify classifyCommand `cmd:"" help:"Label a text, or a file of texts."`
+	Models   modelsCommand   `cmd:"" help:"Download, list and remove models."`
 
 	Model   modelFlags       `embed:"" group:"Model:"`
 	Version kong.VersionFlag `help:"Show the version."`

@@ -34,7 +34,7 @@ const maxTypedRunes = 4096
 var errLongLine = fmt.Errorf("a typed line holds under %d characters; use --context-file for a long text", maxTypedRunes)
 
 // prompt answers requests from the terminal until its user leaves.
-func (a asker) prompt(ctx context.Context) error {
+func (a asker) prompt(ctx context.Context, s askSettings) error {
 	fmt.Fprint(os.Stderr, promptHelp)
 	editor := term.NewTerminal(struct {
 		io.Reader
@@ -47,7 +47,7 @@ func (a asker) prompt(ctx context.Context) error {
 			fmt.Fprintln(os.Stderr)
 			return nil
 		case err == nil:
-			err = a.askTyped(ctx, text)
+			err = a.askTyped(ctx, s, text)
 		case !errors.Is(err, errLongLine):
 			return err
 		}
@@ -58,10 +58,10 @@ func (a asker) prompt(ctx context.Context) error {
 }
 
 // askTyped answers text, unless Ctrl-C comes first.
-func (a asker) askTyped(ctx context.Context, text string) error {
+func (a asker) askTyped(ctx context.Context, s askSettings, text string) error {
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt)
 	defer stop()
-	requests, err := parseRequests(text)
+	requests, err := s.parse(text)
 	if err == nil {
 		err = a.askEach(ctx, requests)
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,8 +10,12 @@ import (
 )
 
 // formatResult writes the wanted slots and then any alternatives. One wanted
-// slot is its bare value, for $(lory ask ...); several get labels.
+// slot is its bare value, for $(lory ask ...); several get labels. The labels of a
+// multi-label classification get a line each.
 func formatResult(r qa.Record) string {
+	if len(r.Labels) > 0 {
+		return printable(strings.Join(r.Labels, "\n")) + "\n"
+	}
 	want := r.Angle().Want
 	replies := []string{formatReply(want, r.Values, r.Output)}
 	for _, alternative := range r.Alternatives {
@@ -40,15 +45,25 @@ func label(slot qa.Slot) string {
 	return strings.ToUpper(string(slot[:1])) + string(slot[1:]) + ": "
 }
 
-// formatScores lists the options or candidates in their order, marking the choice.
+// formatScores lists the options, candidates or labels in their order, or else a
+// span reader's answers, best first. It marks what was given.
 func formatScores(r qa.Record) string {
 	var table strings.Builder
-	for i, score := range r.Scores {
+	row := func(given bool, probability float64, text string) {
 		mark := ' '
-		if r.Choice != nil && *r.Choice == i {
+		if given {
 			mark = '*'
 		}
-		fmt.Fprintf(&table, "%c %5.1f%%  %s\n", mark, 100*score.Probability, printable(score.Text))
+		fmt.Fprintf(&table, "%c %5.1f%%  %s\n", mark, 100*probability, printable(text))
+	}
+	for i, score := range r.Scores {
+		row(r.Choice != nil && *r.Choice == i || slices.Contains(r.Labels, score.Text), score.Probability, score.Text)
+	}
+	if r.Top > 1 {
+		row(true, r.Confidence, cmp.Or(r.Answer, "(no answer)"))
+		for _, alternative := range r.Alternatives {
+			row(false, alternative.Confidence, alternative.Answer)
+		}
 	}
 	return table.String()
 }
@@ -61,7 +76,10 @@ func remarks(r qa.Record) []string {
 			all = append(all, fmt.Sprintf("the model did not see the %s you gave, as that is what it was asked for; see --want", slot))
 		}
 	}
-	if r.NoAnswer {
+	switch {
+	case r.NoAnswer && r.Classify != nil:
+		all = append(all, "no label is probable enough")
+	case r.NoAnswer:
 		all = append(all, "no answer found")
 	}
 	cutOff := func(a qa.Alternative) bool { return a.Stop == qa.StopLimit }
