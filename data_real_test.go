@@ -9,6 +9,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/lory-qa/lory/internal/benchmark"
+	"github.com/lory-qa/lory/internal/dataset"
 	"github.com/lory-qa/lory/qa"
 )
 
@@ -19,16 +21,27 @@ func init() {
 // realModels has both versions of T5, and the default model.
 var realModels = []string{"google-t5/t5-small", "google/flan-t5-small", "google/flan-t5-base"}
 
-// readData reads files of the folder of public data sets.
-func readData(tb testing.TB, read func(path string) ([]qa.Record, error), names ...string) []qa.Record {
+// readData reads files of the folder of public data sets. An option that a
+// question repeats is kept once, as it was for the stored outputs.
+func readData(tb testing.TB, names ...string) []qa.Record {
 	tb.Helper()
 	var records []qa.Record
 	for _, name := range names {
-		more, err := read(filepath.Join(cmp.Or(os.Getenv("LORY_DATA"), "../shared/data"), name))
+		path := filepath.Join(cmp.Or(os.Getenv("LORY_DATA"), "../shared/data"), name)
+		set, err := benchmark.Load(tb.Context(), path, dataset.Layout{}, nil)
 		if err != nil {
 			tb.Fatal(err)
 		}
-		records = append(records, more...)
+		for _, item := range set.Items {
+			record := qa.Record{ID: item.Record.ID, Values: item.Record.Values}
+			record.Options = nil
+			for _, option := range item.Record.Options {
+				if !slices.Contains(record.Options, option) {
+					record.Options = append(record.Options, option)
+				}
+			}
+			records = append(records, record)
+		}
 	}
 	return records
 }

@@ -15,7 +15,7 @@ import (
 	"testing"
 
 	"github.com/lory-qa/lory"
-	"github.com/lory-qa/lory/internal/benchdata"
+	"github.com/lory-qa/lory/internal/metric"
 	"github.com/lory-qa/lory/qa"
 )
 
@@ -42,7 +42,7 @@ func runGate(t *testing.T, m *lory.Model, choices, passages []qa.Record) (o gate
 		o.Choices += string(rune('A' + *r.Choice))
 	}
 	for _, r := range askAll(t, m, passages) {
-		o.F1 += 100 * benchdata.F1(r.Answer, r.Expected.Answer) / float64(len(passages))
+		o.F1 += 100 * metric.F1(r.Answer, []string{r.Expected.Answer}) / float64(len(passages))
 	}
 	return o
 }
@@ -68,9 +68,9 @@ func exactOutputs(t *testing.T, name string, choices, passages []qa.Record) (o g
 }
 
 func TestFastPassesTheAccuracyGate(t *testing.T) {
-	choices := readData(t, benchdata.Choices, "arc/ARC-Easy-Dev.jsonl.gz", "arc/ARC-Challenge-Dev.jsonl.gz",
+	choices := readData(t, "arc/ARC-Easy-Dev.jsonl.gz", "arc/ARC-Challenge-Dev.jsonl.gz",
 		"openbookqa/dev.jsonl.gz", "commonsenseqa/dev_rand_split.jsonl.gz")
-	passages := readData(t, benchdata.SQuAD, "xquad/xquad.en.json.gz")
+	passages := readData(t, "xquad/xquad.en.json.gz")
 	for name := range strings.SplitSeq(*gateModels, ",") {
 		t.Run(path.Base(name), func(t *testing.T) {
 			exact := exactOutputs(t, name, choices, passages)
@@ -91,8 +91,8 @@ func TestFastPassesTheAccuracyGate(t *testing.T) {
 }
 
 func TestRealResultsAreTheSameAloneAndBatched(t *testing.T) {
-	choices := spread(readData(t, benchdata.Choices, "arc/ARC-Easy-Dev.jsonl.gz"), 8)
-	passages := spread(readData(t, benchdata.SQuAD, "xquad/xquad.en.json.gz"), 8)
+	choices := spread(readData(t, "arc/ARC-Easy-Dev.jsonl.gz"), 8)
+	passages := spread(readData(t, "xquad/xquad.en.json.gz"), 8)
 	records := slices.Concat(choices, passages,
 		edited(choices, func(r *qa.Record) { r.Options, r.Generation.DoSample = nil, true }),
 		edited(passages[:4], func(r *qa.Record) { r.Want, r.Generation.NumBeams = []qa.Slot{qa.Question}, 4 }),

@@ -12,7 +12,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/lory-qa/lory/internal/benchdata"
 	"github.com/lory-qa/lory/internal/decode"
 	"github.com/lory-qa/lory/internal/load"
 	"github.com/lory-qa/lory/internal/tokenizer"
@@ -72,7 +71,7 @@ func compare(t *testing.T, m *load.Model, question string, want transformersOutp
 }
 
 func TestExactMatchesTransformersOnChallenge300(t *testing.T) {
-	questions := readData(t, benchdata.Challenge300, "challenge300/challenge300-probes-v1.jsonl.gz")
+	questions := readData(t, "challenge300/challenge300-probes-v1.jsonl.gz")
 	for _, name := range realModels {
 		t.Run(path.Base(name), func(t *testing.T) {
 			m, err := load.Open(t.Context(), name, load.Options{Exact: true})

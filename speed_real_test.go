@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"github.com/lory-qa/lory"
-	"github.com/lory-qa/lory/internal/benchdata"
 	"github.com/lory-qa/lory/qa"
 )
 
@@ -14,8 +13,8 @@ import (
 // so that the comparison in bench/ runs on inputs that nothing was tuned to.
 func BenchmarkWorkloads(b *testing.B) {
 	m := openModel(b, lory.DefaultModel, lory.Options{})
-	choices := spread(readData(b, benchdata.Choices, "arc/ARC-Easy-Train.jsonl.gz"), 128)
-	passages := spread(readData(b, benchdata.SQuAD, "squad/train-v1.1.slice.json.gz"), 48)
+	choices := spread(readData(b, "arc/ARC-Easy-Train.jsonl.gz"), 128)
+	passages := spread(readData(b, "squad/train-v1.1.slice.json.gz"), 48)
 	write := func(r *qa.Record) { r.Want = []qa.Slot{qa.Question} }
 
 	for _, workload := range []struct {

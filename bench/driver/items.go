@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -8,7 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/lory-qa/lory/internal/benchdata"
+	"github.com/lory-qa/lory/internal/benchmark"
+	"github.com/lory-qa/lory/internal/dataset"
 	"github.com/lory-qa/lory/internal/prompt"
 	"github.com/lory-qa/lory/qa"
 )
@@ -33,10 +35,10 @@ func writeItems(w io.Writer, model, data string) error {
 	if prompt.Detect(model, "", false) != prompt.Flan {
 		return fmt.Errorf("%s: the comparison needs a Flan-T5 checkpoint", model)
 	}
-	open, openErr := benchdata.Challenge300(filepath.Join(data, "challenge300", "challenge300-probes-v1.jsonl.gz"))
-	easy, easyErr := benchdata.Choices(filepath.Join(data, "arc", "ARC-Easy-Dev.jsonl.gz"))
-	hard, hardErr := benchdata.Choices(filepath.Join(data, "arc", "ARC-Challenge-Dev.jsonl.gz"))
-	xquad, xquadErr := benchdata.SQuAD(filepath.Join(data, "xquad", "xquad.en.json.gz"))
+	open, openErr := readRecords(filepath.Join(data, "challenge300", "challenge300-probes-v1.jsonl.gz"))
+	easy, easyErr := readRecords(filepath.Join(data, "arc", "ARC-Easy-Dev.jsonl.gz"))
+	hard, hardErr := readRecords(filepath.Join(data, "arc", "ARC-Challenge-Dev.jsonl.gz"))
+	xquad, xquadErr := readRecords(filepath.Join(data, "xquad", "xquad.en.json.gz"))
 	if err := errors.Join(openErr, easyErr, hardErr, xquadErr); err != nil {
 		return err
 	}
@@ -47,6 +49,19 @@ func writeItems(w io.Writer, model, data string) error {
 		"write":  items(xquad, qa.Question),
 		"start":  items([]qa.Record{{Values: qa.Values{Question: startQuestion}}}, qa.Answer),
 	})
+}
+
+// readRecords reads a data set's ids and slots.
+func readRecords(path string) ([]qa.Record, error) {
+	set, err := benchmark.Load(context.Background(), path, dataset.Layout{}, nil)
+	if err != nil {
+		return nil, err
+	}
+	records := make([]qa.Record, len(set.Items))
+	for i, item := range set.Items {
+		records[i] = qa.Record{ID: item.Record.ID, Values: item.Record.Values}
+	}
+	return records, nil
 }
 
 // items asks for one slot of each record, given the others.

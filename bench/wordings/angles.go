@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lory-qa/lory/internal/benchdata"
+	"github.com/lory-qa/lory/internal/metric"
 	"github.com/lory-qa/lory/qa"
 )
 
@@ -13,7 +13,7 @@ func angle(want qa.Slot, given ...qa.Slot) qa.Angle {
 	return qa.Angle{Given: given, Want: []qa.Slot{want}}
 }
 
-func f1(prediction, gold string) float64 { return 100 * benchdata.F1(prediction, gold) }
+func f1(prediction, gold string) float64 { return 100 * metric.F1(prediction, []string{gold}) }
 
 func gradeAnswer(_ context.Context, got qa.Record) ([]float64, error) {
 	return []float64{f1(got.Answer, got.Expected.Answer), percent(got.NoAnswer)}, nil

@@ -22,7 +22,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/lory-qa/lory/internal/answer"
-	"github.com/lory-qa/lory/internal/benchdata"
 	"github.com/lory-qa/lory/internal/load"
 	"github.com/lory-qa/lory/internal/prompt"
 	"github.com/lory-qa/lory/internal/tokenizer"
@@ -83,7 +82,7 @@ func run(ctx context.Context, data, model string, show int, names []string) erro
 	}
 
 	b := &bench{show: show}
-	err := b.readData(data)
+	err := b.readData(ctx, data)
 	if err != nil {
 		return err
 	}
@@ -99,25 +98,27 @@ func run(ctx context.Context, data, model string, show int, names []string) erro
 	return nil
 }
 
-func (b *bench) readData(dir string) error {
+func (b *bench) readData(ctx context.Context, dir string) error {
 	for _, set := range []struct {
 		records *[]qa.Record
-		read    func(string) ([]qa.Record, error)
 		file    string
 	}{
-		{&b.arcEasy, benchdata.Choices, "arc/ARC-Easy-Train.jsonl.gz"},
-		{&b.arcChallenge, benchdata.Choices, "arc/ARC-Challenge-Train.jsonl.gz"},
-		{&b.openBook, benchdata.Choices, "openbookqa/train_complete.jsonl.gz"},
-		{&b.commonsense, benchdata.Choices, "commonsenseqa/train_rand_split.jsonl.gz"},
-		{&b.squad, benchdata.SQuAD, "squad/train-v1.1.slice.json.gz"},
-		{&b.boolQ, benchdata.BoolQ, "boolq/train.jsonl.gz"},
+		{&b.arcEasy, "arc/ARC-Easy-Train.jsonl.gz"},
+		{&b.arcChallenge, "arc/ARC-Challenge-Train.jsonl.gz"},
+		{&b.openBook, "openbookqa/train_complete.jsonl.gz"},
+		{&b.commonsense, "commonsenseqa/train_rand_split.jsonl.gz"},
+		{&b.squad, "squad/train-v1.1.slice.json.gz"},
+		{&b.boolQ, "boolq/train.jsonl.gz"},
 	} {
-		records, err := set.read(filepath.Join(dir, set.file))
+		records, err := readRecords(ctx, filepath.Join(dir, set.file))
 		if err != nil {
 			return err
 		}
 		rand.New(rand.NewPCG(1, 1)).Shuffle(len(records), func(i, j int) { records[i], records[j] = records[j], records[i] })
 		*set.records = records
+	}
+	for i := range b.boolQ {
+		b.boolQ[i].Options = nil // the model must think of yes and no itself
 	}
 	return nil
 }
