@@ -124,6 +124,9 @@ func checkModelSetting(model, key string, value any) error {
 
 // scanScores reads a list of pieces with their scores.
 func (s *source) scanScores(in *scanner) {
+	const typicalEntryBytes = 32
+	capacity := (len(in.text) - in.pos) / typicalEntryBytes
+	s.pieces, s.scores = make([]string, 0, capacity), make([]float64, 0, capacity)
 	for id := range in.items('[', ']') {
 		in.expect('[')
 		piece := in.string()

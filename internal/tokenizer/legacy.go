@@ -39,7 +39,7 @@ func parseLines(data []byte) ([]string, error) {
 	if !utf8.Valid(data) {
 		return nil, errNotUTF8
 	}
-	text := string(data)
+	text := asString(data)
 	lines := make([]string, 0, strings.Count(text, "\n")+1)
 	for line := range strings.Lines(text) {
 		lines = append(lines, strings.TrimRightFunc(line, unicode.IsSpace))

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unsafe"
 )
 
 const (
@@ -125,6 +126,9 @@ func parseFile[T any](dir, name string, parse func([]byte) (T, error)) (parsed T
 	}
 	return parsed, err
 }
+
+// asString saves copying the contents of a file, which nothing changes.
+func asString(data []byte) string { return unsafe.String(unsafe.SliceData(data), len(data)) }
 
 func (f *family) build(s *source, c *config) (*Tokenizer, error) {
 	if len(s.pieces) == 0 {

@@ -127,6 +127,21 @@ func TestSettings(t *testing.T) {
 	}
 }
 
+func TestHasVocabulary(t *testing.T) {
+	for names, want := range map[string]bool{
+		"tokenizer.json": true, "vocab.txt": true, "sentencepiece.bpe.model": true, "vocab.json merges.txt": true,
+		"vocab.json": false, "tokenizer_config.json": false,
+	} {
+		folder := files{}
+		for name := range strings.FieldsSeq(names) {
+			folder[name] = ""
+		}
+		if got := tokenizer.HasVocabulary(folder.folder(t)); got != want {
+			t.Errorf("with %s, got %t", names, got)
+		}
+	}
+}
+
 func TestLoadNamesWhatItRefuses(t *testing.T) {
 	spiece := read(t, tinyDir, spieceFile)
 	json := func(old, replacement string) files { return files{jsonFile: edited(t, old, replacement)} }

@@ -10,9 +10,9 @@ import (
 	"unicode/utf8"
 )
 
-// A scanner reads JSON for the sake of vocabularies, over which encoding/json
-// takes ten times as long. Its strings are slices of the text. After an error
-// it reads nothing more.
+// A scanner reads JSON for the sake of vocabularies, over which encoding/json is
+// too slow for a process start. Its strings are slices of the text. After an
+// error it reads nothing more.
 type scanner struct {
 	text string
 	pos  int
@@ -22,7 +22,7 @@ type scanner struct {
 var errNotUTF8 = errors.New("the file is not valid UTF-8")
 
 func newScanner(data []byte) *scanner {
-	s := &scanner{text: string(data)}
+	s := &scanner{text: asString(data)}
 	if !utf8.Valid(data) {
 		s.fail(errNotUTF8)
 	}
@@ -98,7 +98,7 @@ func (s *scanner) key() string {
 	return key
 }
 
-func (s *scanner) string() (value string) {
+func (s *scanner) string() string {
 	s.expect('"')
 	start, escaped := s.pos, false
 	for i := start; i < len(s.text); i++ {

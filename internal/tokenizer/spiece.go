@@ -33,7 +33,7 @@ func parseSpiece(data []byte) (*source, error) {
 	const typicalPieceBytes = 16
 	capacity := len(data) / typicalPieceBytes
 	s := &source{pieces: make([]string, 0, capacity), scores: make([]float64, 0, capacity)}
-	text := string(data) // pieces are slices of this one copy
+	text := asString(data) // pieces are slices of this
 	complete := false
 	root := message{data: data, end: len(data)}
 	for root.next() {

@@ -10,7 +10,8 @@
 // span in the caller's text. Spans are those of Transformers, except where
 // these misplace text: ours include an accent that normalisation dropped or
 // merged into its letter and both halves of a doubled quote, and do not shift
-// when the first character is deleted.
+// when the first character is deleted. Characters are classified by Go's Unicode
+// tables, which know marks and punctuation that the older ones there do not.
 package tokenizer
 
 import "iter"
