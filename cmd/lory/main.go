@@ -24,7 +24,7 @@ const (
 
 type commands struct {
 	Ask      askCommand      `cmd:"" help:"Answer a question, or write its other parts."`
-	Batch    batchCommand    `cmd:"" help:"Answer a file of records, one JSON object to a line."`
+	Batch    batchCommand    `cmd:"" help:"Answer a file of records, or a table."`
 	Classify classifyCommand `cmd:"" help:"Label a text, or a file of texts."`
 	Models   modelsCommand   `cmd:"" help:"Download, list and remove models."`
 
