@@ -8,16 +8,18 @@ import subprocess
 import sys
 from collections.abc import Callable
 from dataclasses import asdict
+from itertools import groupby
 from pathlib import Path
 
 from tokenizers import Tokenizer
 
 from bench import report
 from bench.engines import ENGINES, Engines, Run, label
-from bench.files import CACHE, model_file
+from bench.files import CACHE, model_file, model_kind
 from bench.float32 import Float32
+from bench.peers import GENERATOR, WINDOW, Item
 from bench.tuning import Tuner
-from bench.workloads import WORKLOADS, Case, cases, sample
+from bench.workloads import MODELS, WORKLOADS, Case, Workload, cases, half, sample
 
 
 def subset(known: list[str]) -> Callable[[str], list[str]]:
@@ -40,20 +42,32 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="python -m bench.compare",
         description=__doc__,
-        formatter_class=argparse.ArgumentDefaultsHelpFormatter,
     )
     add = parser.add_argument
-    add("--data", type=Path, required=True, help="the folder with arc, challenge300 and xquad")
-    add("--model", default="google/flan-t5-base", help="a Flan-T5 checkpoint's name or folder")
-    add("--workloads", type=subset(WORKLOADS), default=",".join(WORKLOADS), help="what to time")
-    add("--engines", type=subset(ENGINES), default=",".join(ENGINES), help="whom to time")
-    add("--items", type=positive, default=32, help="items batched; one at a time gets half")
-    add("--rounds", type=positive, default=3, help="timed passes of each engine over each case")
-    add("--threads", type=positive, default=os.cpu_count(), help="threads for each engine")
+    add("--data", type=Path, required=True, help="the folder of public data sets")
+    add("--model", help=f"a checkpoint's name or folder (default: {', '.join(MODELS.values())})")
+    add("--workloads", type=subset(list(WORKLOADS)), help="what to time (default: all that suit)")
+    add("--engines", type=subset(ENGINES), default=ENGINES, help="whom to time (default: all)")
+    add("--items", type=positive, help="items batched; one at a time gets half")
+    add("--rounds", type=positive, default=3, help="timed passes over each case (default: 3)")
+    add("--threads", type=positive, default=os.cpu_count(), help="for each engine (default: all)")
     add("--seed", type=int, default=0, help="decides the sample of items")
     add("--tune", action="store_true", help="first find and store the peers' best settings")
     add("--json", type=Path, default=CACHE / "results.json", help="where to write the results")
     return parser.parse_args()
+
+
+def plan(model: str | None, names: list[str] | None) -> dict[str, list[Workload]]:
+    """Returns the workloads to time on each model."""
+    workloads = [WORKLOADS[name] for name in names or WORKLOADS]
+    if model is None:
+        return {MODELS[kind]: list(group) for kind, group in groupby(workloads, lambda w: w.kind)}
+    kind = model_kind(model)
+    if kind is None:
+        sys.exit(f"{model}: the peers run Flan-T5, and RoBERTa's or DistilBERT's span or mask head")
+    if names and (unsuited := [w for w in workloads if w.kind != kind]):
+        sys.exit(f"{model}: {unsuited[0].name} needs a model like {MODELS[unsuited[0].kind]}")
+    return {model: [workload for workload in workloads if workload.kind == kind]}
 
 
 class Comparison:
@@ -62,15 +76,17 @@ class Comparison:
         self.args = args
         self.tuner = Tuner(engines)
         self.float32 = Float32(engines)
-        self.tokenizer = Tokenizer.from_file(str(model_file(args.model, "tokenizer.json")))
+        self.tokenizer = None
+        if engines.kind == GENERATOR:
+            self.tokenizer = Tokenizer.from_file(str(model_file(engines.model, "tokenizer.json")))
 
-    def rows(self) -> list[report.Row]:
-        args, items = self.args, self.engines.items(self.args.data)
-        return [
-            self._measure(case)
-            for name in args.workloads
-            for case in cases(name, sample(items[name], args.items, args.seed, self._tokens))
-        ]
+    def rows(self, workload: Workload) -> list[report.Row]:
+        data = self.engines.items(workload.name, self.args.data)
+        items, training = (
+            sample(data[part], self.args.items or workload.items, self.args.seed, self._fits)
+            for part in ("items", "training")
+        )
+        return list(map(self._measure, cases(workload, items, half(training))))
 
     def _measure(self, case: Case) -> report.Row:
         print(case.name, file=sys.stderr)
@@ -88,7 +104,7 @@ class Comparison:
             for engine in names[first:] + names[:first]:
                 runs[engine].append(self.engines.run(engine, settings[engine], case))
         sides = {engine: self._side(engine, case, runs[engine]) for engine in names}
-        return report.Row(case.name, case.workload, len(case.items), sides)
+        return report.Row(case.name, case.workload.name, self.engines.model, len(case.items), sides)
 
     def _side(self, engine: str, case: Case, runs: list[Run]) -> report.Side:
         outputs, expected = runs[0].outputs, self.float32.outputs(engine, case)
@@ -101,20 +117,28 @@ class Comparison:
             peak_bytes=max(run.peak_bytes or 0 for run in runs) or None,
         )
 
+    def _fits(self, item: Item) -> bool:
+        """Rules out a prompt that Lory would read in parts, and a peer whole."""
+        return self._tokens(item.get("prompt", "")) <= WINDOW
+
     def _tokens(self, text: str) -> int:
-        return len(self.tokenizer.encode(text))
+        return len(self.tokenizer.encode(text)) if self.tokenizer else 0
 
 
 def main() -> None:
     args = parse_arguments()
+    models = plan(args.model, args.workloads)
+    rows: list[report.Row] = []
     try:
-        with Engines(args.model, args.threads) as engines:
-            rows = Comparison(engines, args).rows()
+        for model, workloads in models.items():
+            with Engines(model, workloads[0].kind, args.threads) as engines:
+                comparison = Comparison(engines, args)
+                rows += [row for workload in workloads for row in comparison.rows(workload)]
     except subprocess.CalledProcessError as error:
         sys.exit(str(error))  # the child has said why
 
     conditions = {
-        "model": args.model,
+        "models": ", ".join(models),
         "machine": platform.machine(),
         "threads": args.threads,
         "rounds": args.rounds,

@@ -10,10 +10,10 @@ from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
 from bench.files import CACHE, ROOT, model_cache
-from bench.workloads import START, Case, Item
+from bench.peers import SPAN, Item, Settings
+from bench.workloads import Case
 
 LORY = "lory"
 PACKAGES = {"ctranslate2": "ctranslate2", "onnxruntime": "onnxruntime", "pytorch": "torch"}
@@ -32,8 +32,6 @@ ENVIRONMENT = {
     "HF_HUB_DISABLE_PROGRESS_BARS": "1",
     "TRANSFORMERS_VERBOSITY": "error",
 }
-
-Settings = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -70,18 +68,19 @@ def request(case: Case, settings: Settings) -> str:
 class Engines(ExitStack):
     """The engines on one model. Leaving the context ends their processes."""
 
-    def __init__(self, model: str, threads: int) -> None:
+    def __init__(self, model: str, kind: str, threads: int) -> None:
         super().__init__()
         self.model = model
+        self.kind = kind
         self.threads = threads
         self.children: dict[tuple[str, ...], subprocess.Popen[str]] = {}
         self.bin = CACHE / "bin"
         build = ["go", "build", "-o", f"{self.bin}/", "./cmd/lory", "./bench/driver"]
         subprocess.run(build, cwd=ROOT, env=os.environ | {"CGO_ENABLED": "0"}, check=True)
 
-    def items(self, data: Path) -> dict[str, list[Item]]:
-        """Returns every workload's items."""
-        command = [str(self.bin / "driver"), "items", self.model, str(data)]
+    def items(self, workload: str, data: Path) -> dict[str, list[Item]]:
+        """Returns the workload's "items", and any "training" items to tune on."""
+        command = [str(self.bin / "driver"), "items", workload, self.model, str(data)]
         return dict(json.loads(subprocess.check_output(command)))
 
     def warm(self, engine: str, settings: Settings, case: Case) -> Run:
@@ -89,7 +88,7 @@ class Engines(ExitStack):
         return self.run(engine, settings, replace(case, items=case.items[:2]))
 
     def run(self, engine: str, settings: Settings, case: Case) -> Run:
-        if case.workload == START:
+        if case.workload.start:
             return self._start(engine, settings, case)
         child = self._child(engine, settings)
         assert child.stdin and child.stdout
@@ -122,15 +121,20 @@ class Engines(ExitStack):
         # The batch size goes with each request, so that all sizes share a process.
         fixed = json.dumps({"workers": 1} | settings | {"batch": None}, sort_keys=True)
         folder = self._converted(engine)
-        return sys.executable, "-m", "bench.peers.serve", engine, folder, threads, fixed
+        return sys.executable, "-m", "bench.peers.serve", engine, self.kind, folder, threads, fixed
 
     def _start(self, engine: str, settings: Settings, case: Case) -> Run:
         """Times a new process up to its first answer."""
         [item], threads = case.items, str(self.threads)
         command = [sys.executable, "-m", "bench.stopwatch"]
+        question, context = item["record"]["question"], item["record"].get("context")
         if engine == LORY:
-            command += [str(self.bin / "lory"), "ask", item["record"]["question"]]
+            command += [str(self.bin / "lory"), "ask", question]
+            command += ["--context", context] if context else []
             command += ["--model", self.model, "--threads", threads]
+        elif self.kind == SPAN:
+            command += [sys.executable, "-m", "bench.peers.once_span", engine]
+            command += [self._converted(engine), threads, json.dumps(settings), question, context]
         else:
             command += [sys.executable, "-m", "bench.peers.once", engine, self._converted(engine)]
             command += [threads, settings.get("quantisation", ""), item["prompt"]]

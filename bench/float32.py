@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from dataclasses import replace
 
 from bench.engines import LORY, Engines
 from bench.files import Store, model_cache
@@ -18,7 +19,7 @@ class Float32:
     def outputs(self, engine: str, case: Case) -> list[str]:
         """Returns what the engine would give if it computed in float32."""
         items = case.items
-        if engine != LORY and "targets" not in items[0]:
+        if engine != LORY and "prompt" in items[0] and "targets" not in items[0]:
             # Lory tidies what the model writes for a slot; a peer gives the bare reply.
             items = [item | {"record": {"input": item["prompt"]}} for item in items]
         keys = [
@@ -28,7 +29,12 @@ class Float32:
             k: item for k, item in zip(keys, items, strict=True) if k not in self.store.values
         }
         if missing:
-            work = Case("float32", list(missing.values()), case.beams, batched=True)
+            work = Case(
+                replace(case.workload, start=False),
+                list(missing.values()),
+                case.beams,
+                batched=True,
+            )
             run = self.engines.run(LORY, {"precision": "exact"}, work)
             self.store.update(dict(zip(missing, run.outputs, strict=True)))
         return [self.store.values[key] for key in keys]

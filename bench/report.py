@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from statistics import geometric_mean, median
 
-from bench.engines import LORY, Settings
-from bench.workloads import START, WORKLOADS
+from bench.engines import LORY
+from bench.peers import Settings
 
+HEADLINE = ["open", "choice", "read", "write"]
 UNLIKE = 0.2  # output that differs in amount from float32's by this share is pointed out
 
 
@@ -16,7 +17,7 @@ class Side:
     settings: Settings
     tuned: bool
     seconds: list[float]  # of each round
-    tokens: int
+    tokens: int  # 0 for a model that does not generate
     float32_tokens: int
     agreed: int  # how many outputs equal float32's
     peak_bytes: int | None
@@ -26,6 +27,7 @@ class Side:
 class Row:
     name: str
     workload: str
+    model: str
     items: int
     sides: dict[str, Side]
 
@@ -41,15 +43,15 @@ class Row:
 
 
 def summary(rows: list[Row]) -> dict[str, float]:
-    """Returns each workload's geometric mean ratio, and that of the four if all of them ran."""
+    """Returns each workload's geometric mean ratio, and that of the headline's if they all ran."""
     ratios: dict[str, list[float]] = {}
     for row in rows:
         if ratio := row.ratio():
             ratios.setdefault(row.workload, []).append(ratio)
     means = {workload: geometric_mean(values) for workload, values in ratios.items()}
-    four = [workload for workload in WORKLOADS if workload != START]
-    if all(workload in means for workload in four):
-        means[f"geometric mean of {', '.join(four)}"] = geometric_mean(means[w] for w in four)
+    if all(workload in means for workload in HEADLINE):
+        headline = geometric_mean(means[workload] for workload in HEADLINE)
+        means[f"geometric mean of {', '.join(HEADLINE)}"] = headline
     return means
 
 
@@ -58,7 +60,7 @@ def markdown(rows: list[Row]) -> str:
     lines = _table(header, list(map(_cells, rows)))
     lines += [
         "",
-        "Cells give the median time per item, the output tokens, and how many outputs equal",
+        "Cells give the median time per item, any generated tokens, and how many outputs equal",
         f"float32's. A ! marks an amount of output more than {UNLIKE:.0%} from float32's.",
     ]
     if not all(side.tuned for row in rows for side in row.sides.values()):
@@ -70,10 +72,14 @@ def markdown(rows: list[Row]) -> str:
 
 
 def _cell(row: Row, side: Side) -> str:
-    unlike = "!" if abs(side.tokens / side.float32_tokens - 1) > UNLIKE else ""
-    memory = f", {side.peak_bytes / 1e6:.0f} MB" if side.peak_bytes else ""
-    milliseconds = 1000 * median(side.seconds) / row.items
-    return f"{milliseconds:.1f} ms, {side.tokens}{unlike} tok, {side.agreed}/{row.items}{memory}"
+    parts = [f"{1000 * median(side.seconds) / row.items:.1f} ms"]
+    if side.float32_tokens:
+        unlike = "!" if abs(side.tokens / side.float32_tokens - 1) > UNLIKE else ""
+        parts.append(f"{side.tokens}{unlike} tok")
+    parts.append(f"{side.agreed}/{row.items}")
+    if side.peak_bytes:
+        parts.append(f"{side.peak_bytes / 1e6:.0f} MB")
+    return ", ".join(parts)
 
 
 def _cells(row: Row) -> list[str]:

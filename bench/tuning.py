@@ -2,14 +2,15 @@
 
 import platform
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from bench.engines import BACKENDS, LORY, Engines, Settings, label
+from bench.engines import BACKENDS, LORY, Engines, label
 from bench.files import Store, model_cache
+from bench.peers import ATTENTIONS, GENERATOR, MASK, Settings
 from bench.workloads import Case
 
-BATCH_SIZES = [8, 16, 32, 4, 2]
 HOPELESS = 4.0  # settings this much slower than the leader in warming up are dropped
 CLOSE = 1.15  # settings within this factor of the leader are timed again
 
@@ -22,17 +23,21 @@ def has_avx512() -> bool:
 def choices(engine: str, case: Case, threads: int) -> dict[str, list[Any]]:
     """Returns the values to try for each setting. The first serves until the peer is tuned."""
     axes: dict[str, list[Any]] = {}
+    kind = case.workload.kind
     if engine == "ctranslate2":
         axes["backend"] = list(BACKENDS)
         # CTranslate2 uses its AVX-512 kernels only when told to.
         axes["isa"] = ["AVX512", "default"] if has_avx512() else ["default"]
-    if engine == "onnxruntime":
+    if engine == "onnxruntime" and kind == GENERATOR:
         axes["quantisation"] = ["blocks", "dynamic"]
-    if case.batched and engine in ("ctranslate2", "onnxruntime"):
-        # Workers run a batch each at once, and divide the threads among them.
-        axes["workers"] = [n for n in range(threads, 0, -1) if threads % n == 0]
-    if case.batched and engine != LORY:
-        axes["batch"] = BATCH_SIZES
+    elif engine == "onnxruntime":
+        axes["attention"] = ATTENTIONS
+    # A single blank is already a sentence for each of its options.
+    if engine != LORY and (case.batched or kind == MASK):
+        if engine != "pytorch" or kind != GENERATOR:
+            # Workers run a batch each at once, and divide the threads among them.
+            axes["workers"] = [n for n in range(threads, 0, -1) if threads % n == 0]
+        axes["batch"] = list(case.workload.batch_sizes) if case.batched else [2, 1]
     return axes
 
 
@@ -52,13 +57,14 @@ class Tuner:
         return {name: values[0] for name, values in axes.items()}, not axes
 
     def tune(self, engine: str, case: Case) -> None:
-        """Varies one setting at a time on the case's own items, and keeps its fastest value."""
+        """Varies one setting at a time, and keeps its fastest value."""
         axes = choices(engine, case, self.engines.threads)
         if not axes:
             return
         settings = {name: values[0] for name, values in axes.items()}
+        trial = replace(case, items=case.training or case.items)
         for name, values in axes.items():
-            settings = self._fastest(engine, case, [settings | {name: value} for value in values])
+            settings = self._fastest(engine, trial, [settings | {name: value} for value in values])
         self.store.update(
             {self._key(engine, case): {"settings": settings, "items": len(case.items)}}
         )

@@ -2,50 +2,78 @@
 
 import random
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
-from typing import Any
 
-from bench.peers import WINDOW
+from bench.peers import GENERATOR, MASK, SPAN, Item
 
-START = "start"
-WORKLOADS = ["open", "choice", "read", "write", START]
-BEAMS = {"write": [1, 4]}
+MODELS = {
+    GENERATOR: "google/flan-t5-base",
+    SPAN: "deepset/roberta-base-squad2",
+    MASK: "FacebookAI/roberta-base",
+}
 
-# A "record" for Lory, with the "prompt" and any "targets" that Lory makes of it.
-Item = dict[str, Any]
+
+@dataclass(frozen=True)
+class Workload:
+    name: str
+    kind: str  # of the model that does it
+    items: int = 32  # how many are batched, by default
+    beams: tuple[int, ...] = (1,)
+    start: bool = False  # whether the time runs from the start of a process
+    batch_sizes: tuple[int, ...] = (8, 16, 32, 4, 2)  # for the peers to try
+
+
+WORKLOADS = {
+    workload.name: workload
+    for workload in [
+        Workload("open", GENERATOR),
+        Workload("choice", GENERATOR),
+        Workload("read", GENERATOR),
+        Workload("write", GENERATOR, beams=(1, 4)),
+        Workload("start", GENERATOR, start=True),
+        Workload("span", SPAN, items=48, batch_sizes=(1, 2, 4, 8)),
+        Workload("span-start", SPAN, start=True),
+        Workload("cloze", MASK, items=16, batch_sizes=(1, 2, 4)),
+    ]
+}
 
 
 @dataclass(frozen=True)
 class Case:
     """One row of the comparison."""
 
-    workload: str
+    workload: Workload
     items: list[Item]
     beams: int = 1
     batched: bool = False
+    training: list[Item] = field(default_factory=list)  # to tune on, in place of the items
 
     @property
     def name(self) -> str:
-        if self.workload == START:
-            return START
+        if self.workload.start:
+            return self.workload.name
         search = f", beam {self.beams}" if self.beams > 1 else ""
-        return f"{self.workload}{search}, {'batched' if self.batched else 'one at a time'}"
+        return f"{self.workload.name}{search}, {'batched' if self.batched else 'one at a time'}"
 
 
-def sample(items: list[Item], count: int, seed: int, tokens: Callable[[str], int]) -> list[Item]:
-    """Draws items that fit the window: Lory would read a longer one in parts, and a peer whole."""
-    shuffled = random.Random(seed).sample(items, len(items))
-    return list(islice((item for item in shuffled if tokens(item["prompt"]) <= WINDOW), count))
+def sample(items: list[Item], count: int, seed: int, fits: Callable[[Item], bool]) -> list[Item]:
+    return list(islice(filter(fits, random.Random(seed).sample(items, len(items))), count))
 
 
-def cases(workload: str, items: list[Item]) -> list[Case]:
+def half(items: list[Item]) -> list[Item]:
+    return items[: (len(items) + 1) // 2]
+
+
+def cases(workload: Workload, items: list[Item], training: list[Item]) -> list[Case]:
     """Returns a workload's rows. One at a time is the slower way, so it gets half the items."""
-    if workload == START:
+    if workload.start:
         return [Case(workload, items)]
-    half = items[: (len(items) + 1) // 2]
     return [
-        Case(workload, items if batched else half, beams, batched)
-        for beams in BEAMS.get(workload, [1])
-        for batched in (False, True)
+        case
+        for beams in workload.beams
+        for case in (
+            Case(workload, half(items), beams, False, half(training)),
+            Case(workload, items, beams, True, training),
+        )
     ]

@@ -1,6 +1,6 @@
 // Driver is Lory's side of the peer comparison, and is run by bench/compare.py.
 //
-//	driver items MODEL DATA                 print every workload's items as JSON
+//	driver items WORKLOAD MODEL DATA        print a workload's items as JSON
 //	driver serve MODEL PRECISION THREADS    answer and time requests, one JSON line each
 package main
 
@@ -23,8 +23,8 @@ func main() {
 
 func run(args []string) error {
 	switch {
-	case len(args) == 3 && args[0] == "items":
-		return writeItems(os.Stdout, args[1], args[2])
+	case len(args) == 4 && args[0] == "items":
+		return writeItems(os.Stdout, args[1], args[2], args[3])
 	case len(args) == 4 && args[0] == "serve":
 		threads, err := strconv.Atoi(args[3])
 		if err != nil {
@@ -38,5 +38,5 @@ func run(args []string) error {
 		defer model.Close()
 		return serve(ctx, model, os.Stdin, os.Stdout)
 	}
-	return errors.New("usage: driver items MODEL DATA | driver serve MODEL PRECISION THREADS")
+	return errors.New("usage: driver items WORKLOAD MODEL DATA | driver serve MODEL PRECISION THREADS")
 }

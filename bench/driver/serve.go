@@ -53,7 +53,9 @@ func (r request) answers(ctx context.Context, model *lory.Model) iter.Seq2[qa.Re
 	records := make([]qa.Record, len(r.Items))
 	for i, item := range r.Items {
 		records[i] = item.Record
-		records[i].Generation = qa.Generation{NumBeams: r.Beams, MaxLength: 1 + maxTokens}
+		if item.Prompt != "" {
+			records[i].Generation = qa.Generation{NumBeams: r.Beams, MaxLength: 1 + maxTokens}
+		}
 	}
 	if r.Batched {
 		return model.AskAll(ctx, slices.Values(records))

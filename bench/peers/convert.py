@@ -3,26 +3,41 @@
 import shutil
 import sys
 from pathlib import Path
+from typing import Any
 
 import torch
+import transformers
 from ctranslate2.converters import TransformersConverter
-from transformers import T5ForConditionalGeneration
 
 from bench.files import model_file
-from bench.peers import ort_export
+from bench.peers import ort_encoder_export, ort_export
 
 
-def convert(engine: str, model: str, folder: Path) -> None:
-    load = T5ForConditionalGeneration.from_pretrained
+def convert(engine: str, name: str, folder: Path) -> None:
+    config = transformers.AutoConfig.from_pretrained(name)
+    t5 = config.model_type == "t5"
+
+    def load(dtype: Any) -> Any:
+        architecture = getattr(transformers, config.architectures[0])
+        return architecture.from_pretrained(name, dtype=dtype).requires_grad_(False)
+
     match engine:
         case "ctranslate2":
-            TransformersConverter(model).convert(str(folder), quantization="int8", force=True)
+            TransformersConverter(name).convert(str(folder), quantization="int8", force=True)
+            if not t5:
+                ort_encoder_export.export_head(load(torch.float32), folder)
         case "onnxruntime":
-            ort_export.export(load(model, dtype=torch.float32), folder)
+            export = ort_export.export if t5 else ort_encoder_export.export
+            export(load(torch.float32), folder)
         case "pytorch":
-            load(model, dtype=torch.bfloat16).save_pretrained(folder)
-    for name in ("tokenizer.json", "spiece.model"):
-        shutil.copyfile(model_file(model, name), folder / name)
+            load(torch.bfloat16).save_pretrained(folder)
+
+    if t5:
+        for file in ("tokenizer.json", "spiece.model"):
+            shutil.copyfile(model_file(name, file), folder / file)
+    else:
+        tokenizer = transformers.AutoTokenizer.from_pretrained(name).backend_tokenizer
+        tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
 
 
 if __name__ == "__main__":

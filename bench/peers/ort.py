@@ -12,6 +12,18 @@ from bench.peers import END, MAX_TOKENS, START, Ids, padded
 Array = np.typing.NDArray[Any]
 
 
+def sessions(graphs: list[Path], threads: int) -> list[Any]:
+    # With a pool each, one session's threads would spin while another's worked.
+    _pybind_state.set_global_thread_pool_sizes(threads, 1)
+    options = onnxruntime.SessionOptions()
+    options.use_per_session_threads = False
+    return [onnxruntime.InferenceSession(graph, options) for graph in graphs]
+
+
+def table(folder: Path, name: str) -> Array:
+    return np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r"))
+
+
 class Search:
     """One input's beam search, by Transformers' rules. With one beam it is greedy."""
 
@@ -47,17 +59,10 @@ class Search:
 
 class OnnxRuntime:
     def __init__(self, folder: Path, threads: int, quantisation: str) -> None:
-        # With a pool each, one session's threads would spin while the other's worked.
-        _pybind_state.set_global_thread_pool_sizes(threads, 1)
-        options = onnxruntime.SessionOptions()
-        options.use_per_session_threads = False
-        self.encoder, self.decoder = (
-            onnxruntime.InferenceSession(folder / f"{name}-{quantisation}.onnx", options)
-            for name in ("encoder", "decoder")
-        )
+        graphs = [folder / f"{name}-{quantisation}.onnx" for name in ("encoder", "decoder")]
+        self.encoder, self.decoder = sessions(graphs, threads)
         self.embedding, self.encoder_bias, self.decoder_bias = (
-            np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r"))
-            for name in ("embedding", "encoder-bias", "decoder-bias")
+            table(folder, name) for name in ("embedding", "encoder-bias", "decoder-bias")
         )
 
     def generate(self, inputs: list[Ids], beams: int) -> list[Ids]:

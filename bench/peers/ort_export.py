@@ -8,13 +8,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import onnx
 import torch
-from onnx import TensorProto, helper, numpy_helper
+from onnx import TensorProto
 
 from bench.peers import WINDOW
+from bench.peers.ort_graph import CONTRIB, Graph, rounded
 
-CONTRIB = "com.microsoft"
 BLOCK = 128  # inputs per scale in the "blocks" quantisation
 
 # "dynamic" is what quantize_dynamic yields: a scale per weight column and one for all the
@@ -22,50 +21,28 @@ BLOCK = 128  # inputs per scale in the "blocks" quantisation
 QUANTISATIONS = ["dynamic", "blocks"]
 
 
-class Graph:
-    """A graph under construction. Values are known by their names."""
+class T5Graph(Graph):
+    """A graph with T5's layers."""
 
     def __init__(self, config: Any, quantisation: str) -> None:
+        super().__init__()
         self.config = config
         self.quantisation = quantisation
-        self.nodes: list[Any] = []
-        self.inputs: list[Any] = []
-        self.constants: list[Any] = []
-
-    def input(self, name: str, kind: int = TensorProto.FLOAT) -> str:
-        self.inputs.append(helper.make_tensor_value_info(name, kind, None))
-        return name
-
-    def constant(self, value: Any) -> str:
-        name = f"constant{len(self.constants)}"
-        self.constants.append(numpy_helper.from_array(np.ascontiguousarray(value), name))
-        return name
-
-    def ops(self, kind: str, inputs: list[str], count: int, **attributes: Any) -> list[str]:
-        outputs = [f"{kind}{len(self.nodes)}_{index}" for index in range(count)]
-        self.nodes.append(helper.make_node(kind, inputs, outputs, **attributes))
-        return outputs
-
-    def op(self, kind: str, *inputs: str, **attributes: Any) -> str:
-        return self.ops(kind, list(inputs), 1, **attributes)[0]
 
     def linear(self, x: str, *layers: Any) -> list[str]:
         """Applies the layers to x in one product."""
         weight = np.concatenate([layer.weight.numpy() for layer in layers])
-        rows, width = weight.shape
-        blocks = weight.reshape(rows, -1, BLOCK if self.quantisation == "blocks" else width)
-        scales = np.abs(blocks).max(axis=-1, keepdims=True).clip(min=1e-30) / 127
-        levels = np.rint(blocks / scales)
-        if self.quantisation == "blocks":
-            kind, levels = "MatMulNBits", (levels + 128).astype(np.uint8)
-            layout = {"K": width, "N": rows, "bits": 8, "block_size": BLOCK, "accuracy_level": 4}
-        else:
-            kind, levels, layout = "DynamicQuantizeMatMul", levels[:, 0].T.astype(np.int8), {}
-        operands = x, self.constant(levels), self.constant(scales.ravel())
-        y = self.op(kind, *operands, domain=CONTRIB, **layout)
+        y = self.by_blocks(x, weight) if self.quantisation == "blocks" else self.product(x, weight)
         if len(layers) == 1:
             return [y]
         return self.ops("Split", [y], len(layers), axis=-1)
+
+    def by_blocks(self, x: str, weight: Any) -> str:
+        rows, width = weight.shape
+        levels, scales = rounded(weight.reshape(rows, -1, BLOCK))
+        operands = x, self.constant((levels + 128).astype(np.uint8)), self.constant(scales)
+        layout = {"K": width, "N": rows, "bits": 8, "block_size": BLOCK, "accuracy_level": 4}
+        return self.op("MatMulNBits", *operands, domain=CONTRIB, **layout)
 
     def norm(self, x: str, layer: Any) -> str:
         weight = self.constant(layer.weight.numpy())
@@ -102,15 +79,8 @@ class Graph:
             y = self.op("Relu", *self.linear(y, part.wi))
         return self.op("Add", x, *self.linear(y, part.wo))
 
-    def save(self, path: Path, outputs: list[str]) -> None:
-        results = [helper.make_empty_tensor_value_info(name) for name in outputs]
-        graph = helper.make_graph(self.nodes, path.stem, self.inputs, results, self.constants)
-        opsets = [helper.make_opsetid("", 17), helper.make_opsetid(CONTRIB, 1)]
-        model = helper.make_model(graph, opset_imports=opsets, ir_version=10)
-        onnx.save(model, path, save_as_external_data=True, location=f"{path.stem}.data")
 
-
-def encoder(graph: Graph, model: Any) -> list[str]:
+def encoder(graph: T5Graph, model: Any) -> list[str]:
     """Maps embeddings to each decoder layer's cross-attention keys and values."""
     x, mask = graph.input("x"), graph.input("mask", TensorProto.INT32)
     graph.input("bias")
@@ -128,7 +98,7 @@ def encoder(graph: Graph, model: Any) -> list[str]:
     ]
 
 
-def decoder(graph: Graph, model: Any) -> list[str]:
+def decoder(graph: T5Graph, model: Any) -> list[str]:
     """Maps embeddings to log-probabilities, the k best with their ids, and the grown cache."""
     config = model.config
     x, mask = graph.input("x"), graph.input("mask", TensorProto.INT32)
@@ -155,10 +125,9 @@ def decoder(graph: Graph, model: Any) -> list[str]:
 
 def export(model: Any, folder: Path) -> None:
     """Writes the graphs, and the tables that their inputs are looked up in."""
-    model.requires_grad_(False)
     for quantisation in QUANTISATIONS:
         for build in (encoder, decoder):
-            graph = Graph(model.config, quantisation)
+            graph = T5Graph(model.config, quantisation)
             graph.save(folder / f"{build.__name__}-{quantisation}.onnx", build(graph, model))
 
     def bias(stack: Any) -> Any:

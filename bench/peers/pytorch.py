@@ -4,17 +4,17 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from transformers import T5ForConditionalGeneration
+import transformers
 
 from bench.peers import MAX_TOKENS, Ids, padded, regrouped
+from bench.peers.parts import mask_head
 
 IGNORED = -100  # the label that Transformers takes for padding
 
 
 class PyTorch:
     def __init__(self, folder: Path, threads: int) -> None:
-        torch.set_num_threads(threads)
-        self.model = T5ForConditionalGeneration.from_pretrained(folder, dtype=torch.bfloat16)
+        self.model = _load(folder, threads)
 
     def generate(self, inputs: list[Ids], beams: int) -> list[Ids]:
         with torch.inference_mode():
@@ -37,6 +37,32 @@ class PyTorch:
                 logits.float().flatten(0, 1), labels.flatten(), reduction="none"
             )
         return regrouped((-losses.view_as(labels).sum(1)).tolist(), targets)
+
+
+class PyTorchEncoder:
+    def __init__(self, folder: Path, threads: int) -> None:
+        self.model = _load(folder, threads)
+
+    def spans(self, inputs: list[Ids]) -> list[Any]:
+        with torch.inference_mode():
+            return list(self.model.qa_outputs(self._encode(inputs)).float().numpy())
+
+    def unmask(self, inputs: list[Ids], positions: Ids, targets: Ids) -> list[float]:
+        dense, norm, vocabulary = mask_head(self.model)
+        rows = range(len(inputs))
+        with torch.inference_mode():
+            masked = self._encode(inputs)[rows, positions]
+            logits = vocabulary(norm(torch.nn.functional.gelu(dense(masked))))
+            return list(logits.float().log_softmax(-1)[rows, targets].tolist())
+
+    def _encode(self, inputs: list[Ids]) -> Any:
+        return self.model.base_model(**_batch(inputs)).last_hidden_state
+
+
+def _load(folder: Path, threads: int) -> Any:
+    torch.set_num_threads(threads)
+    [architecture] = transformers.AutoConfig.from_pretrained(folder).architectures
+    return getattr(transformers, architecture).from_pretrained(folder, dtype=torch.bfloat16)
 
 
 def _batch(inputs: list[Ids]) -> dict[str, Any]:
