@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/lory-qa/lory/internal/decode"
 	"github.com/lory-qa/lory/internal/model"
@@ -16,6 +17,7 @@ import (
 	"github.com/lory-qa/lory/internal/model/xlnet"
 	"github.com/lory-qa/lory/internal/nn"
 	"github.com/lory-qa/lory/internal/prompt"
+	"github.com/lory-qa/lory/internal/tokenizer"
 )
 
 // config is what a folder's config.json says.
@@ -50,6 +52,21 @@ func readConfig(dir string) (config, error) {
 	}
 	c.fine = c.fine || c.Width < coarseWidth
 	return c, nil
+}
+
+// loadTokenizer reads a tokenizer, which must give only ids that the model has.
+func (c config) loadTokenizer(dir string) (*tokenizer.Tokenizer, error) {
+	t, err := tokenizer.Load(dir)
+	if err != nil {
+		return nil, err
+	}
+	if t.Size() > c.Vocabulary {
+		return nil, fmt.Errorf("the tokenizer has %d tokens, but the model only %d", t.Size(), c.Vocabulary)
+	}
+	if n := int(slices.Max(t.Frame([]int32{0}, []int32{0}).Segments)) + 1; c.Segments > 0 && n > c.Segments {
+		return nil, fmt.Errorf("the tokenizer marks %d segments, but the model's type_vocab_size is %d", n, c.Segments)
+	}
+	return t, nil
 }
 
 func parseConfig(dir string, data []byte) (config, error) {

@@ -57,17 +57,15 @@ func Remove(name string) error {
 
 // identity changes whenever a file that decides a model's results does.
 type identity struct {
-	dir           string
-	weights, rest string
+	dir, files string
 }
 
 func identify(dir string) (identity, error) {
-	weights, err := checkpoint.Locate(dir)
-	var rest []string
+	paths, err := checkpoint.Locate(dir)
 	for _, name := range append(tokenizer.Files(), "config.json") {
-		rest = append(rest, filepath.Join(dir, name))
+		paths = append(paths, filepath.Join(dir, name))
 	}
-	return identity{dir, fingerprint(weights), fingerprint(rest)}, err
+	return identity{dir, fingerprint(paths)}, err
 }
 
 // revision returns the hub's commit for a folder in its cache, and otherwise

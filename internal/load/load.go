@@ -93,23 +93,20 @@ func (m *Model) open(ctx context.Context, dir string, opts Options) error {
 	device.RoundAttention = !opts.Exact
 	m.resources = append(m.resources, device)
 
-	// Start-up is short enough for these two to matter, so they overlap.
-	var tokenizerErr error
-	var loading sync.WaitGroup
-	loading.Go(func() { m.Tokenizer, tokenizerErr = tokenizer.Load(dir) })
+	// Start-up is short enough for the tokenizer and the weights to matter, so
+	// they overlap.
+	loadTokenizer := sync.OnceValues(func() (*tokenizer.Tokenizer, error) { return config.loadTokenizer(dir) })
+	go loadTokenizer() //nolint:errcheck // the next call returns the error
 	model := config.build()
-	err = m.loadWeights(ctx, model, config, device, files, opts)
-	loading.Wait()
-	if err := cmp.Or(err, tokenizerErr); err != nil {
-		return err
-	}
-	if size := m.Tokenizer.Size(); size > config.Vocabulary {
-		return fmt.Errorf("the tokenizer has %d tokens, but the model only %d", size, config.Vocabulary)
+	weightsErr := m.loadWeights(ctx, model, config, device, dir, loadTokenizer, opts)
+	if m.Tokenizer, err = loadTokenizer(); err != nil || weightsErr != nil {
+		return cmp.Or(weightsErr, err)
 	}
 	if encoder, ok := model.(nn.Encoder); ok {
-		return m.startEncoder(encoder, config, device)
+		m.startEncoder(encoder, config, device)
+	} else {
+		m.startGenerator(model.(decode.Model), config, device)
 	}
-	m.startGenerator(model.(decode.Model), config, device)
 	return nil
 }
 
@@ -121,21 +118,19 @@ func (m *Model) startGenerator(model decode.Model, config config, device tensor.
 	})
 }
 
-func (m *Model) startEncoder(model nn.Encoder, config config, device tensor.Device) error {
-	segments := m.Tokenizer.Frame([]int32{0}, []int32{0}).Segments
-	if config.Segments > 0 && slices.ContainsFunc(segments, func(id int32) bool { return int(id) >= config.Segments }) {
-		return fmt.Errorf("the tokenizer marks more segments than the model's type_vocab_size of %d", config.Segments)
-	}
+func (m *Model) startEncoder(model nn.Encoder, config config, device tensor.Device) {
 	m.Batcher, m.Head, m.Labels = decode.NewBatcher(model, config.Head, device), config.Head, config.labels
 	m.resources = append(m.resources, m.Batcher)
-	//ENC	m.Answerer = answer.NewEncoder(answer.EncoderConfig{
-	//ENC		Runner: m.Batcher, Tokenizer: m.Tokenizer, Head: m.Head, Window: config.Window, Labels: m.Labels, MultiLabel: config.multiLabel,
-	//ENC	})
-	return nil
+	m.Answerer = answer.NewEncoder(answer.EncoderConfig{
+		Runner: m.Batcher, Tokenizer: m.Tokenizer, Head: m.Head, Window: config.Window, Labels: m.Labels, MultiLabel: config.multiLabel,
+	})
 }
 
-func (m *Model) loadWeights(ctx context.Context, model nn.Model, config config, device *cpu.Device, files identity, opts Options) error {
-	source, err := checkpoint.Open(files.dir)
+func (m *Model) loadWeights(
+	ctx context.Context, model nn.Model, config config, device *cpu.Device,
+	dir string, loadTokenizer func() (*tokenizer.Tokenizer, error), opts Options,
+) error {
+	source, err := checkpoint.Open(dir)
 	if err != nil {
 		return err
 	}
@@ -146,7 +141,16 @@ func (m *Model) loadWeights(ctx context.Context, model nn.Model, config config, 
 		return err
 	}
 	if !opts.Exact {
-		p := newPack(files, weights, device)
+		p := newPack(dir, m.ID, weights, device)
+		if encoder, ok := model.(nn.Encoder); ok {
+			p.measure = func() (map[*nn.Param][]float32, error) {
+				t, err := loadTokenizer()
+				if err != nil {
+					return nil, err
+				}
+				return inputPowers(encoder, weights, device, sampleTexts(t, config.Window))
+			}
+		}
 		m.resources = append(m.resources, p)
 		if err := p.load(ctx, config.fine, opts.Progress); err != nil {
 			return err

@@ -15,15 +15,19 @@ import (
 // pack is a model's matrices in the CPU's 8-bit form, back to back. It is made
 // once and kept on disk, so a later start only has to map it.
 type pack struct {
-	files   identity
+	dir     string
+	id      string // of all that decides its bytes but their format
 	weights []weight
 	size    int
 	device  *cpu.Device
 	mapped  mmap.MMap
+
+	// measure is optional: see [inputPowers].
+	measure func() (map[*nn.Param][]float32, error)
 }
 
-func newPack(files identity, weights []weight, device *cpu.Device) *pack {
-	p := &pack{files: files, device: device}
+func newPack(dir, id string, weights []weight, device *cpu.Device) *pack {
+	p := &pack{dir: dir, id: id, device: device}
 	for _, w := range weights {
 		if w.Use != nn.Any {
 			p.weights = append(p.weights, w)
@@ -54,13 +58,13 @@ func (p *pack) load(ctx context.Context, fine bool, progress hub.Progress) error
 }
 
 func (p *pack) bytes(ctx context.Context, progress hub.Progress) ([]byte, error) {
-	key := []any{cpu.PackVersion, p.files.weights, p.size}
+	key := []any{cpu.PackVersion, p.id, p.size}
 	for _, w := range p.weights {
 		key = append(key, w.name)
 	}
 	var err error
 	write := func(to io.Writer) error { return p.write(ctx, to, progress) }
-	if p.mapped, err = cachedPack(ctx, p.files.dir, digest(key...), p.size, write); err == nil {
+	if p.mapped, err = cachedPack(ctx, p.dir, digest(key...), p.size, write); err == nil {
 		return p.mapped, nil
 	}
 	// A read-only or full disk costs time at each start, and nothing more. Any
@@ -70,7 +74,13 @@ func (p *pack) bytes(ctx context.Context, progress hub.Progress) ([]byte, error)
 	return memory.Bytes(), err
 }
 
-func (p *pack) write(ctx context.Context, to io.Writer, progress hub.Progress) error {
+func (p *pack) write(ctx context.Context, to io.Writer, progress hub.Progress) (err error) {
+	var powers map[*nn.Param][]float32
+	if p.measure != nil {
+		if powers, err = p.measure(); err != nil {
+			return err
+		}
+	}
 	var buffer []byte
 	var done int64
 	for _, w := range p.weights {
@@ -82,7 +92,7 @@ func (p *pack) write(ctx context.Context, to io.Writer, progress hub.Progress) e
 			return err
 		}
 		rows, cols := w.Dims()
-		buffer = p.device.Pack(buffer, values, rows, cols)
+		buffer = p.device.Pack(buffer, values, rows, cols, powers[w.Param])
 		if _, err := to.Write(buffer); err != nil {
 			return err
 		}

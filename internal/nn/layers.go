@@ -20,8 +20,8 @@ func NewAffine(in, out int) *Linear {
 	return l
 }
 
-// NewReadout is [NewAffine] for a head's last layer, which has too few outputs
-// to be worth rounding.
+// NewReadout is [NewAffine] for a layer of a head that does too little work to
+// be worth rounding.
 func NewReadout(in, out int) *Linear {
 	l := NewAffine(in, out)
 	l.Weight.Use = Any

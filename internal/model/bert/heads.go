@@ -39,7 +39,7 @@ var biasAliases = []string{"cls.predictions.bias", "lm_head.bias", "predictions.
 
 func newPredictor(c Config) *predictor {
 	head := &predictor{
-		Transform:  nn.NewAffine(c.Width, c.EmbeddingWidth),
+		Transform:  nn.NewReadout(c.Width, c.EmbeddingWidth),
 		Norm:       nn.NewLayerNorm(c.EmbeddingWidth, c.Epsilon),
 		Output:     nn.NewAffine(c.EmbeddingWidth, c.Vocabulary),
 		activation: c.Activation.Activation,

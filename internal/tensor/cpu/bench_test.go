@@ -25,7 +25,7 @@ func BenchmarkLinear(b *testing.B) {
 	ones := slices.Repeat([]float32{1}, in*out)
 	var weights []*tensor.Tensor
 	for range layers {
-		weights = append(weights, d.Packed(d.Pack(nil, ones, out, in), out, in, cpu.Packing{}))
+		weights = append(weights, d.Packed(d.Pack(nil, ones, out, in, nil), out, in, cpu.Packing{}))
 	}
 
 	for _, rows := range []int{1, 4, 6, 12, 18, 24, 48, 96, 192, 576} {

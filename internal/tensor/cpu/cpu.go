@@ -43,10 +43,10 @@ type dense struct {
 	values []float32 // row-major
 
 	// codes is the 8-bit form of values. The first product with a packed weight
-	// makes it, and later ones share it.
-	codes  kernel.Codes
-	terms  int       // rows of codes for each row
-	memory []float32 // that codes lies in
+	// makes it, and later ones that encode alike share it.
+	codes      kernel.Codes
+	encodedFor *packed
+	memory     []float32 // that codes lies in
 
 	// origin is set on a product of codes whose elements can be had exactly.
 	origin *product

@@ -67,7 +67,11 @@ func (t trial) rows(m matrix, first, n int) *tensor.Tensor {
 }
 
 func (t trial) pack(w matrix, how cpu.Packing) *tensor.Tensor {
-	return t.device.Packed(t.device.Pack(nil, w.values, w.Rows, w.Cols), w.Rows, w.Cols, how)
+	powers := make([]float32, w.Cols) // wrong ones cost only a little accuracy
+	for i := range powers {
+		powers[i] = t.random.Float32()
+	}
+	return t.device.Packed(t.device.Pack(nil, w.values, w.Rows, w.Cols, powers), w.Rows, w.Cols, how)
 }
 
 func (t trial) near(got float32, want, tolerance float64) {
@@ -196,6 +200,28 @@ func TestPredictRescoresPackedLogitsExactly(t *testing.T) {
 	})
 }
 
+func TestKnownOutliersCostFewerBits(t *testing.T) {
+	forAll(t, func(t trial) {
+		const rows, in, out, outlier = 8, 256, 64, 300
+		x, w := t.matrix(rows, in), t.matrix(out, in)
+		powers := slices.Repeat([]float32{1}, in)
+		powers[0] = outlier * outlier
+		for i := range rows {
+			x.row(i)[0] *= outlier
+		}
+		squaredError := func(powers []float32) (sum float64) {
+			weight := t.device.Packed(t.device.Pack(nil, w.values, out, in, powers), out, in, cpu.Packing{})
+			for at, got := range t.read(t.pass.Linear(x.Tensor, weight, tensor.Ending{})).values {
+				sum += math.Pow(float64(got)-dot(x.row(at/out), w.row(at%out)), 2)
+			}
+			return sum
+		}
+		if plain, balanced := squaredError(nil), squaredError(powers); !(balanced < plain/4) {
+			t.Fatalf("squared error %g, and %g without balancing", balanced, plain)
+		}
+	})
+}
+
 // A stored pack from another format would pass its checksum and give nonsense.
 func TestPackVersionFollowsTheFormat(t *testing.T) {
 	const rows, cols = 70, 300
@@ -205,7 +231,7 @@ func TestPackVersionFollowsTheFormat(t *testing.T) {
 	}
 	for _, kernels := range kernel.Available() {
 		d := cpu.New(kernels, 1)
-		if sum := crc32.ChecksumIEEE(d.Pack(nil, weight, rows, cols)); cpu.PackVersion != 2 || sum != 0x74b614a3 {
+		if sum := crc32.ChecksumIEEE(d.Pack(nil, weight, rows, cols, nil)); cpu.PackVersion != 3 || sum != 0xb32615e4 {
 			t.Errorf("%s: version %d has checksum %#x; the two must change together", kernels.Name, cpu.PackVersion, sum)
 		}
 	}

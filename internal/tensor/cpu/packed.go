@@ -9,60 +9,6 @@ import (
 	"github.com/lory-qa/lory/internal/tensor/cpu/kernel"
 )
 
-// PackVersion changes whenever the bytes that [Device.Pack] writes do, so that
-// stored ones are made again. Every instruction set reads the same bytes.
-const PackVersion = 2
-
-// packed is the Data of a weight stored as panels of 8-bit codes.
-type packed struct {
-	panels []byte
-	terms  int         // rows of codes for each row of the input
-	exact  kernel.View // optional
-}
-
-// PackedSize returns the size of a packed weight.
-func PackedSize(rows, cols int) int {
-	return ceilDiv(rows, kernel.PanelWidth) * kernel.PanelBytes(kernel.CodeWidth(cols))
-}
-
-// Pack rounds a row-major weight to 8 bits. It reuses dst if that is large enough.
-func (d *Device) Pack(dst []byte, weight []float32, rows, cols int) []byte {
-	dst = slices.Grow(dst[:0], PackedSize(rows, cols))[:PackedSize(rows, cols)]
-	width := kernel.CodeWidth(cols)
-	size := kernel.PanelBytes(width)
-	d.team.eachBlock(1, rows, 1, func(w *worker, outputs block) {
-		panel := dst[outputs.col/kernel.PanelWidth*size:][:size]
-		clear(panel)
-		codes := codesIn(w.tile.sized(codesSize(1, width)), 1, width)
-		for j := range outputs.cols {
-			w.Encode(codes, 1, weight[(outputs.col+j)*cols:][:cols], w.line.sized(width))
-			kernel.SetColumn(panel, j, codes)
-		}
-	})
-	return dst
-}
-
-// Packing says how products with a packed weight round their input.
-type Packing struct {
-	// Fine gives the input 16 bits rather than 8. That takes twice the arithmetic,
-	// and reads no more weights.
-	Fine bool
-
-	// Exact is optional: the weight before rounding, which [Device.Predict] then
-	// uses for the few logits that matter. Only those rows of it are read.
-	Exact []float32
-}
-
-// Packed returns the weight that [Device.Pack] wrote, sharing its bytes. It
-// serves only as the matrix of a Linear, and has no gradient.
-func (*Device) Packed(panels []byte, rows, cols int, how Packing) *tensor.Tensor {
-	weight := &packed{panels: panels[:PackedSize(rows, cols)], terms: 1, exact: kernel.Rows(how.Exact, cols)}
-	if how.Fine {
-		weight.terms = 2
-	}
-	return &tensor.Tensor{Rows: rows, Cols: cols, Data: weight}
-}
-
 // product is the parts of x·weightᵀ + bias.
 type product struct {
 	x      *tensor.Tensor
@@ -75,7 +21,7 @@ type product struct {
 const packedRows = 192
 
 func (d *Device) linearPacked(y, x *tensor.Tensor, weight *packed, end tensor.Ending) {
-	codes := d.encode(x, weight.terms)
+	codes := d.encode(x, weight)
 	size := kernel.PanelBytes(codes.Row)
 	out, e := view(y), ending(end)
 	beside := view(cmp.Or(end.Times, end.Plus))
@@ -117,16 +63,16 @@ func prefetchPlan(rows, panelSize int) kernel.Prefetch {
 	return kernel.Prefetch{From: panelSize, Step: ceilDiv(line, tiles)}
 }
 
-// encode returns the codes of x, with so many terms for each row.
-func (d *Device) encode(x *tensor.Tensor, terms int) kernel.Codes {
-	data := x.Data.(*dense)
-	if data.terms != terms {
+// encode returns the codes of x for a product with a weight.
+func (d *Device) encode(x *tensor.Tensor, weight *packed) kernel.Codes {
+	data, terms := x.Data.(*dense), weight.terms
+	if last := data.encodedFor; last == nil || last.terms != terms || !slices.Equal(last.factors, weight.factors) {
 		width := kernel.CodeWidth(x.Cols)
 		d.arena.give(data.memory)
 		data.memory = d.arena.take(codesSize(terms*x.Rows, width))
-		data.codes, data.terms = codesIn(data.memory, terms*x.Rows, width), terms
+		data.codes, data.encodedFor = codesIn(data.memory, terms*x.Rows, width), weight
 		d.team.eachRow(x.Rows, x.Cols, func(w *worker, i int) {
-			w.Encode(data.codes.From(terms*i), terms, row(x, i), w.line.sized(width))
+			w.Encode(data.codes.From(terms*i), terms, row(x, i), weight.factors, w.line.sized(width))
 		})
 	}
 	return data.codes

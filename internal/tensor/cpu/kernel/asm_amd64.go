@@ -34,7 +34,7 @@ func assembled() []*Set {
 func mulFloatsAVX512(c, a View, b Strips, rows, strips, depth int, add bool)
 func mulCodesAVX512(c View, a Codes, panel []byte, rows int, fetch Prefetch)
 func transposeAVX512(strip, src []float32, stride, depth int)
-func rotateAVX512(dst, src []float32, signs *[BlockWidth]float32) float32
+func rotateAVX512(dst, src, factors []float32) float32
 func quantizeAVX512(dst []int8, src []float32, factor float32) int32
 func dotAVX512(x, y []float32) float32
 func centreAVX512(dst, x []float32) float32
@@ -49,7 +49,7 @@ func pairRowsAVX512(dst, low, high View, rows, cols int)
 func mulFloatsAVX2(c, a View, b Strips, rows, strips, depth int, add bool)
 func mulCodesAVX2(c View, a Codes, panel []byte, rows int, fetch Prefetch)
 func transposeAVX2(strip, src []float32, stride, depth int)
-func rotateAVX2(dst, src []float32, signs *[BlockWidth]float32) float32
+func rotateAVX2(dst, src, factors []float32) float32
 func quantizeAVX2(dst []int8, src []float32, factor float32) int32
 func dotAVX2(x, y []float32) float32
 func centreAVX2(dst, x []float32) float32

@@ -29,28 +29,30 @@ func CodeWidth(n int) int {
 	return (n + BlockWidth - 1) / BlockWidth * BlockWidth
 }
 
-// signs flips inputs arbitrarily before a rotation, so that no pattern in them,
-// such as being all positive, lines up with the rotation's own. Their size
-// makes the rotation preserve length.
-var signs = func() (s [BlockWidth]float32) {
+// Factors returns what to multiply a row by before its rotation: the given scales,
+// with arbitrary signs so that no pattern in the row, such as being all positive,
+// lines up with the rotation's own. With scales of 1, the rotation preserves length.
+func Factors(scales []float32) []float32 {
 	flips := sha256.Sum256(nil)
-	for i := range s {
-		s[i] = (1 - 2*float32(flips[i/8]>>(i%8)&1)) / float32(math.Sqrt(BlockWidth))
+	factors := make([]float32, CodeWidth(len(scales)))
+	for i, scale := range scales {
+		flip := flips[i%BlockWidth/8] >> (i % 8) & 1
+		factors[i] = scale * (1 - 2*float32(flip)) / float32(math.Sqrt(BlockWidth))
 	}
-	return s
-}()
+	return factors
+}
 
-// Encode sets the first rows of c to terms that add up to x. Each term after the
-// first holds what rounding has lost so far, and so adds 8 bits. scratch must hold
-// c.Row values.
-func (s *Set) Encode(c Codes, terms int, x, scratch []float32) {
+// Encode sets the first rows of c to terms that add up to x, rotated after
+// multiplying by [Factors]. Each term after the first holds what rounding has lost
+// so far, and so adds 8 bits. scratch must hold c.Row values.
+func (s *Set) Encode(c Codes, terms int, x, factors, scratch []float32) {
 	scratch = scratch[:c.Row]
 	if len(x) != c.Row {
 		clear(scratch[copy(scratch, x):])
 		x = scratch
 	}
 	const top, least = math.MaxInt8, 1e-30
-	peak := max(s.rotate(scratch, x, &signs), least)
+	peak := max(s.rotate(scratch, x, factors[:c.Row]), least)
 	scale, factor := peak/top, top/peak
 	for i := range terms {
 		c.Scales[i], c.Sums[i] = scale, s.quantize(c.Data[i*c.Row:][:c.Row], scratch, factor)
@@ -60,11 +62,11 @@ func (s *Set) Encode(c Codes, terms int, x, scratch []float32) {
 }
 
 // rotateGo returns the size of the largest result.
-func rotateGo(dst, src []float32, signs *[BlockWidth]float32) (peak float32) {
+func rotateGo(dst, src, factors []float32) (peak float32) {
 	for start := 0; start < len(src); start += BlockWidth {
 		block := (*[BlockWidth]float32)(dst[start:])
-		for i, sign := range signs {
-			block[i] = src[start+i] * sign
+		for i := range block {
+			block[i] = src[start+i] * factors[start+i]
 		}
 		for distance := 1; distance < BlockWidth; distance *= 2 {
 			for first := 0; first < BlockWidth; first += 2 * distance {

@@ -36,7 +36,7 @@ type Set struct {
 	mulFloats func(c, a View, b Strips, rows, strips, depth int, add bool)
 	mulCodes  func(c View, a Codes, panel []byte, rows int, fetch Prefetch)
 	transpose func(strip, src []float32, stride, depth int)
-	rotate    func(dst, src []float32, signs *[BlockWidth]float32) float32
+	rotate    func(dst, src, factors []float32) float32
 	quantize  func(dst []int8, src []float32, factor float32) int32
 	dot       func(x, y []float32) float32
 	centre    func(dst, x []float32) float32

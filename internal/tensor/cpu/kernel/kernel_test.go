@@ -138,11 +138,15 @@ func TestTranspose(t *testing.T) {
 	})
 }
 
+func plainFactors(n int) []float32 {
+	return kernel.Factors(slices.Repeat([]float32{1}, n))
+}
+
 func (t trial) encode(x []float32, rows, cols int) kernel.Codes {
 	width := kernel.CodeWidth(cols)
 	c := kernel.Codes{Data: make([]int8, rows*width), Row: width, Scales: t.floats(rows, 1), Sums: make([]int32, rows)}
 	for i := range rows {
-		t.Encode(c.From(i), 1, x[i*cols:][:cols], t.floats(width, 1))
+		t.Encode(c.From(i), 1, x[i*cols:][:cols], plainFactors(cols), t.floats(width, 1))
 	}
 	return c
 }
@@ -195,7 +199,7 @@ func TestASecondTermAddsEightBits(t *testing.T) {
 	forAll(t, func(t trial) {
 		x, scratch := t.floats(kernel.BlockWidth, 1), t.floats(kernel.BlockWidth, 1)
 		c := kernel.Codes{Data: make([]int8, 2*len(x)), Row: len(x), Scales: t.floats(2, 1), Sums: make([]int32, 2)}
-		t.Encode(c, 2, x, scratch)
+		t.Encode(c, 2, x, plainFactors(len(x)), scratch)
 		for i := range scratch {
 			scratch[i] = float32(c.Data[i])*c.Scales[0] + float32(c.From(1).Data[i])*c.Scales[1]
 		}

@@ -10,8 +10,8 @@ import (
 
 func (s *isa) rotate() {
 	const part = 64 // floats that AVX2's registers can transform at once
-	s.function("rotate", "func(dst, src []float32, signs *[%d]float32) float32", blockWidth)
-	dst, src, signs := integer(Param("dst").Base()), integer(Param("src").Base()), integer(Param("signs"))
+	s.function("rotate", "func(dst, src, factors []float32) float32")
+	dst, src, factors := integer(Param("dst").Base()), integer(Param("src").Base()), integer(Param("factors").Base())
 	peak := s.vector()
 	VXORPS(peak, peak, peak)
 	s.sweep(integer(Param("src").Len()), blockWidth, func(at func(reg.Register) Mem) {
@@ -22,7 +22,7 @@ func (s *isa) rotate() {
 					PREFETCHT0(at(src).Offset(offset + 2*4*blockWidth))
 				}
 				VMOVUPS(at(src).Offset(start+i*s.bytes()), v)
-				VMULPS(Mem{Base: signs, Disp: start + i*s.bytes()}, v, v)
+				VMULPS(at(factors).Offset(start+i*s.bytes()), v, v)
 				s.mixLanes(v)
 			}
 			for i, v := range s.mixVectors(vs) {
