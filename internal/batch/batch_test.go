@@ -111,6 +111,19 @@ func TestSeedGoesToSamplingRecordsWithoutOne(t *testing.T) {
 	}
 }
 
+func TestAdjustChangesGoodRecords(t *testing.T) {
+	var output strings.Builder
+	job := newJob(strings.NewReader("question,x\na,1\nb,2,3\n"), &output)
+	job.Adjust = func(r qa.Record) qa.Record {
+		r.Question += "?"
+		return r
+	}
+	const want = `{"question":"a?","answer":"A?","x":"1"}` + "\n" + `{"id":"line-3","error":"line 3: has 3 cells`
+	if err := job.Run(t.Context()); err != nil || !strings.HasPrefix(output.String(), want) {
+		t.Errorf("got %s, %v", &output, err)
+	}
+}
+
 func TestCancelledRecordsAreNotWritten(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()

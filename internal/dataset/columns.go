@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/lory-qa/lory/internal/table"
 )
 
 // A mapping says which columns have which role.
@@ -174,6 +176,13 @@ func (m *mapping) checkUsable() error {
 // isOwn reports whether role is a JSON field of that very name.
 func (m *mapping) isOwn(role Role) bool {
 	return m.isJSON && len(m.columns[role]) == 1 && strings.EqualFold(m.columns[role][0], string(role))
+}
+
+// hasOwnKey reports whether a row's answer and any options are written as in a
+// record of Lory's.
+func (m *mapping) hasOwnKey(members []table.Member) bool {
+	return m.isOwn(roleAnswer) && (m.isOwn(roleOptions) || !m.has(roleOptions)) &&
+		slices.ContainsFunc(members, func(cell table.Member) bool { return m.roles[cell.Name] == roleAnswer && cell.Value[0] == '"' })
 }
 
 // describe says which columns became what, or nothing if that goes without saying.

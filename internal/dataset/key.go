@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // A reading is one way to understand a column of keys.
@@ -126,7 +128,13 @@ func indexOfText(texts []string, text string) int {
 	if at := slices.Index(texts, text); at >= 0 {
 		return at
 	}
-	return slices.IndexFunc(texts, func(t string) bool { return strings.EqualFold(strings.TrimSpace(t), text) })
+	text = fold(text)
+	return slices.IndexFunc(texts, func(t string) bool { return fold(t) == text })
+}
+
+// fold drops the differences between two typings of one text.
+func fold(text string) string {
+	return strings.ToLower(norm.NFC.String(strings.Join(strings.Fields(text), " ")))
 }
 
 // placeOfLabel reads "B", "(b)", "B." and "B) at night", and an option's header.

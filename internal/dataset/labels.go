@@ -15,7 +15,6 @@ import (
 // the classes that the file declares, and those that its rows use. It returns a
 // note that lists them.
 func settleLabels(drafts []*draft, classes []string) (note string, err error) {
-	fold := func(label string) string { return strings.ToLower(strings.TrimSpace(label)) }
 	spellings := make(map[string]string) // the first of each label
 	for _, d := range drafts {
 		for _, key := range d.keys {

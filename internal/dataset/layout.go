@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lory-qa/lory/internal/table"
 	"github.com/lory-qa/lory/qa"
 )
 
@@ -86,6 +87,12 @@ func (l *Layout) SetColumn(assignment string) error {
 	}
 	l.Columns[role] = headers
 	return nil
+}
+
+// tableOptions helps to find the header by the names that it is likely to have.
+func (l Layout) tableOptions() table.Options {
+	isUsual := func(name string) bool { return roleOf(plainName(name)) != "" && !l.marksHeader(name) }
+	return table.Options{IsKnown: l.marksHeader, IsUsual: isUsual, Sheet: l.Sheet}
 }
 
 // marksHeader reports whether a cell that says name is likely in the header.

@@ -37,7 +37,7 @@ func plainEntry(row table.Row, isText bool) Entry {
 	case isComment(row.Text):
 		entry.Err = errComment
 	case json.Valid(row.Text) || jsonPiece().Match(row.Text):
-		entry.Record, entry.Err = salvage(row), row.Fault()
+		entry.Record, entry.Err = salvage(row.Text, row.Line), row.Fault()
 	default:
 		entry.Record.Input = string(row.Text)
 	}
@@ -50,14 +50,14 @@ func isComment(line []byte) bool {
 
 // salvage makes a record that stands for a broken line: it has the line's id,
 // if that comes before the break.
-func salvage(row table.Row) qa.Record {
-	for member := range table.Members(row.Text) {
+func salvage(text []byte, line int) qa.Record {
+	for member := range table.Members(text) {
 		var record qa.Record
 		if member.Name == "id" && record.UnmarshalJSON(fmt.Appendf(nil, `{"id":%s}`, member.Value)) == nil {
 			return record
 		}
 	}
-	return qa.Record{ID: lineID(row.Line)}
+	return qa.Record{ID: lineID(line)}
 }
 
 // lineID is MACAW's id for a record that has none.

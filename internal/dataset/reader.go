@@ -34,7 +34,7 @@ type Reader struct {
 	name   string
 	input  io.Reader
 	layout Layout
-	forSet bool // check the keys of Lory's own records too
+	forSet bool // every key counts, also in Lory's own records
 
 	table   *table.Table
 	mapping *mapping        // that of the last row
@@ -59,6 +59,11 @@ func (r *Reader) Read() (Entry, error) {
 }
 
 func (r *Reader) next() (*draft, error) {
+	if r.table == nil {
+		if err := r.open(); err != nil {
+			return nil, err
+		}
+	}
 	if len(r.held) == 0 {
 		d, err := r.readRow()
 		if err != nil || !d.awaitsColumn() {
@@ -84,6 +89,9 @@ func (r *Reader) holdRest(first *draft) error {
 	for d, err := first, error(nil); !errors.Is(err, io.EOF); d, err = r.readRow() {
 		if err != nil {
 			return err
+		}
+		if d.Err != nil && r.forSet { // before any doubt about keys that this row's would settle
+			return fmt.Errorf("%s: line %d: %w", r.name, d.Line, d.Err)
 		}
 		if err := budget.Spend(table.Row{Text: d.Text}); err != nil {
 			return fmt.Errorf("%s: %w", r.name, err)
@@ -125,47 +133,8 @@ func (r *Reader) note(note string) {
 	}
 }
 
-func (r *Reader) readRow() (*draft, error) {
-	if r.table == nil {
-		if err := r.open(); err != nil {
-			return nil, err
-		}
-	}
-	row, err := r.table.Next()
-	if err != nil {
-		return nil, err
-	}
-	if row.Object == nil {
-		return &draft{Entry: plainEntry(row, r.layout.Texts)}, nil
-	}
-	members := slices.Collect(table.Members(row.Object))
-	if r.table.Columns == nil {
-		isFirst := r.mapping == nil
-		if err := r.mapMembers(members); err != nil && isFirst {
-			return nil, fmt.Errorf("%s: line %d: %w", r.name, row.Line, err)
-		} else if err != nil {
-			return &draft{Entry: Entry{Line: row.Line, Text: row.Object, Record: salvage(table.Row{Line: row.Line, Text: row.Object}), Err: err}}, nil
-		}
-	}
-	d := newDraft(row, members, r.mapping, r.table.Classes)
-	switch {
-	case r.forSet:
-		d.takeExpected()
-	case r.layout.Texts, r.layout.Key == "" && r.mapping.isOwn(roleAnswer) && isWrittenAsText(members, r.mapping):
-		d.keyIs = keySettled
-	}
-	return d, nil
-}
-
-// isWrittenAsText reports whether a row's options and answer are as in a record
-// of Lory's. Such a row is answered as it stands, so that a pipe never waits.
-func isWrittenAsText(members []table.Member, m *mapping) bool {
-	at := slices.IndexFunc(members, func(member table.Member) bool { return m.roles[member.Name] == roleAnswer })
-	return at >= 0 && members[at].Value[0] == '"' && (m.isOwn(roleOptions) || !m.has(roleOptions))
-}
-
 func (r *Reader) open() error {
-	t, err := table.Open(r.name, r.input, table.Options{IsKnown: r.layout.marksHeader, Sheet: r.layout.Sheet})
+	t, err := table.Open(r.name, r.input, r.layout.tableOptions())
 	if err != nil {
 		return err
 	}
@@ -185,45 +154,84 @@ func (r *Reader) open() error {
 	return nil
 }
 
-// mapMembers maps one JSON object, whose names need not be those of the last.
-func (r *Reader) mapMembers(members []table.Member) error {
-	names := make([]string, 0, len(members))
-	seen := make(map[string]bool, len(members))
-	for _, member := range members {
-		if !seen[member.Name] {
-			names, seen[member.Name] = append(names, member.Name), true
-		}
+func (r *Reader) readRow() (*draft, error) {
+	row, err := r.table.Next()
+	if err != nil {
+		return nil, err
 	}
-	if r.mapping != nil && slices.Equal(names, r.mapping.names) {
-		return nil
+	if row.Object == nil {
+		return &draft{Entry: plainEntry(row, r.layout.Texts)}, nil
 	}
-	isFirst := r.mapping == nil
-	if !isFirst { // a later object may leave out what the first has
-		for _, role := range roles {
-			if _, given := r.layout.Columns[role]; given {
-				names = append(names, slices.DeleteFunc(slices.Clone(r.mapping.columns[role]), func(name string) bool { return seen[name] })...)
+	members := slices.Collect(table.Members(row.Object))
+	if r.table.Columns == nil {
+		isFirst := r.mapping == nil
+		if entry := (Entry{Line: row.Line, Text: row.Object, Err: r.mapObject(members)}); entry.Err != nil {
+			if isFirst {
+				return nil, fmt.Errorf("%s: line %d: %w", r.name, row.Line, entry.Err)
 			}
+			entry.Record = salvage(row.Object, row.Line)
+			return &draft{Entry: entry}, nil //nolint:nilerr // the entry carries it
 		}
+	}
+	d := newDraft(row, members, r.mapping, r.table.Classes)
+	switch {
+	case r.forSet:
+		d.takeExpected()
+	case r.layout.Texts, r.layout.Key == "" && r.mapping.hasOwnKey(members):
+		d.keyIs = keySettled // taken as it stands, so that a pipe never waits
+	}
+	return d, nil
+}
+
+// mapObject maps one JSON object, whose names need not be those of the last.
+func (r *Reader) mapObject(members []table.Member) error {
+	last := r.mapping
+	names := memberNames(members, last, r.layout)
+	if last != nil && slices.Equal(names, last.names) {
+		return nil
 	}
 	m, err := mapColumns(names, true, r.layout)
 	if err != nil {
 		return err
 	}
-	r.mapping = m
-	if err := m.checkUsable(); err != nil && isFirst && len(names) > 0 {
+	if err := m.checkUsable(); err != nil && last == nil && len(names) > 0 {
 		if r.forSet {
 			return err
 		}
-		r.note(err.Error())
+		r.note(err.Error()) // a later line may do better
 	}
-	isNew := false
+	shown := len(r.noted)
 	for name, role := range m.roles {
-		if !m.isOwn(role) && !r.noted[name] {
-			isNew, r.noted[name] = true, true
+		if !m.isOwn(role) {
+			r.noted[name] = true
 		}
 	}
-	if isNew {
+	if len(r.noted) > shown {
 		r.note(m.describe())
 	}
+	r.mapping = m
 	return nil
+}
+
+// memberNames lists an object's names once each. It adds those that the layout
+// found in an earlier object, as only the first must have them.
+func memberNames(members []table.Member, last *mapping, layout Layout) []string {
+	var names []string
+	seen := make(map[string]bool, len(members))
+	add := func(name string) {
+		if !seen[name] {
+			names, seen[name] = append(names, name), true
+		}
+	}
+	for _, member := range members {
+		add(member.Name)
+	}
+	for _, role := range roles {
+		if last != nil && len(layout.Columns[role]) > 0 {
+			for _, name := range last.columns[role] {
+				add(name)
+			}
+		}
+	}
+	return names
 }

@@ -24,10 +24,10 @@ func marshal(t *testing.T, record qa.Record) string {
 }
 
 // readAll describes each entry as its line number, record and any error.
-func readAll(t *testing.T, name string, input io.Reader) ([]string, error) {
+func readAll(t *testing.T, layout Layout, input io.Reader) ([]string, error) {
 	t.Helper()
 	var entries []string
-	for reader := NewReader(name, input, Layout{}); ; {
+	for reader := NewReader("in", input, layout); ; {
 		entry, err := reader.Read()
 		if errors.Is(err, io.EOF) {
 			return entries, nil
@@ -52,7 +52,7 @@ func TestEncodingsAndLineEnds(t *testing.T) {
 	}
 	want := []string{`1 {"question":"Zoë?"}`, `3 {"question":"🙂"}`}
 	for _, input := range []string{plain, windows, utf16, strings.ReplaceAll(plain, "{", "\uFEFF{")} {
-		if got, err := readAll(t, "in", strings.NewReader(input)); err != nil || !cmp.Equal(got, want) {
+		if got, err := readAll(t, Layout{}, strings.NewReader(input)); err != nil || !cmp.Equal(got, want) {
 			t.Errorf("%q gives %q, %v", input, got, err)
 		}
 	}
@@ -90,15 +90,63 @@ func TestLines(t *testing.T) {
 		{`{"id":"a","angle":[["q"],["a"]]}`, `{"id":"a","angle":[["q"],["a"]]} angle: unknown slot "q"`},
 		{`{"id":"a","want":["answer"],"angle":"Q->A"}`, `{"id":"a","want":["answer"],"angle":"Q->A"} angle: cannot be combined`},
 	} {
-		got, err := readAll(t, "in", strings.NewReader("{}\n"+c.line+"\n{}"))
+		got, err := readAll(t, Layout{}, strings.NewReader("{}\n"+c.line+"\n{}"))
 		if err != nil || len(got) != 3 || !strings.HasPrefix(got[1], "2 "+c.want) {
 			t.Errorf("%s\ngives %q, %v\nwant %s", c.line, got, err, c.want)
 		}
 	}
 }
 
+func TestRowsOfTables(t *testing.T) {
+	texts := Layout{Texts: true}
+	for _, c := range []struct {
+		layout Layout
+		text   string
+		want   []string
+	}{
+		{Layout{}, "context,answer,want\nc,a,\"question, explanation\"", []string{`2 {"answer":"a","context":"c","want":["question","explanation"]}`}},
+		{Layout{}, "Q,A\nWhy?,so", []string{`2 {"question":"Why?","answer":"so","A":"so"}`}},
+		{Layout{}, "question,A,B,key\nq,x,y,A\nq,x,y,B\nr,,,open\ns,x,y,?", []string{
+			`2 {"question":"q","options":["x","y"],"answer":"x","key":"A"}`,
+			`3 {"question":"q","options":["x","y"],"answer":"y","key":"B"}`,
+			`4 {"question":"r","answer":"open","key":"open"}`,
+			`5 {"question":"s","options":["x","y"],"answer":"?","key":"?"} answer: "?" names none of the options, read as an option's letter or label`,
+		}},
+		{layoutOf(t, "question=ask", "context=about"), `{"ask":7,"about":"c","question":"q"}` + "\n" + `{"ask":"r"}`, []string{
+			`1 {"question":"7","context":"c","unused_question":"q"}`, `2 {"question":"r"}`,
+		}},
+		{texts, "# 1 film\n42", []string{`1 {"id":"line-1","context":"# 1 film"}`, `2 {"id":"line-2","context":"42"}`}},
+		{texts, "question,label\nWhy?,reason", []string{`2 {"answer":"reason","context":"Why?","label":"reason"}`}},
+		{texts, `{"tweet":"Fine."}`, []string{`1 {"context":"Fine."}`}},
+	} {
+		got, err := readAll(t, c.layout, strings.NewReader(c.text))
+		if diff := cmp.Diff(c.want, got); err != nil || diff != "" {
+			t.Error(diff, err)
+		}
+	}
+}
+
+func TestPipeIsNotReadAhead(t *testing.T) {
+	for _, line := range []string{`{"question":"q","options":["1","2"],"answer":"1"}`, `{"prompt":"q","target":"a"}`, "Why?", "{}"} {
+		counted := &readCounter{Reader: strings.NewReader(line + "\n")}
+		if _, err := NewReader("in", counted, Layout{}).Read(); err != nil || counted.reads > 1 {
+			t.Errorf("%s takes %d reads, with the error %v", line, counted.reads, err)
+		}
+	}
+}
+
+type readCounter struct {
+	io.Reader
+	reads int
+}
+
+func (r *readCounter) Read(p []byte) (int, error) {
+	r.reads++
+	return r.Reader.Read(p)
+}
+
 func TestLongLineIsSkipped(t *testing.T) {
-	got, err := readAll(t, "in", strings.NewReader(strings.Repeat("a", table.MaxLineBytes+1)+"\n{}"))
+	got, err := readAll(t, Layout{}, strings.NewReader(strings.Repeat("a", table.MaxLineBytes+1)+"\n{}"))
 	want := []string{`1 {"id":"line-1"} the line is over the limit of 67108864 bytes`, "2 {}"}
 	if err != nil || !cmp.Equal(got, want) {
 		t.Errorf("got %.100q, %v", got, err)

@@ -80,10 +80,10 @@ func parseDelimited(text []byte, delimiter rune) (grid, error) {
 	if bytes.Count(text, []byte(string(delimiter))) > MaxCells {
 		return nil, errTooManyCells
 	}
-	reader := csv.NewReader(bytes.NewReader(text))
-	reader.Comma, reader.FieldsPerRecord, reader.TrimLeadingSpace = delimiter, -1, delimiter != '\t'
+	reader := newCSVReader(text, delimiter)
 	var g grid
 	for len(g) <= MaxRows {
+		start := reader.InputOffset()
 		cells, err := reader.Read()
 		if errors.Is(err, io.EOF) {
 			return g, nil
@@ -92,7 +92,11 @@ func parseDelimited(text []byte, delimiter rune) (grid, error) {
 			if delimiter == '\t' {
 				return splitAtTabs(text)
 			}
-			return g, fmt.Errorf(`line %d: a quote is not closed, or is inside a cell; write such a cell as "a ""quoted"" word"`, broken.StartLine)
+			if cells = withBareQuotes(text[start:reader.InputOffset()], delimiter); cells == nil || !errors.Is(err, csv.ErrBareQuote) {
+				return g, fmt.Errorf(`line %d: a quote does not close at the end of its cell; write such a cell as "a ""quoted"" word"`, broken.StartLine)
+			}
+			g = g.with(broken.StartLine, cells)
+			continue
 		}
 		if err != nil {
 			return g, err
@@ -101,6 +105,23 @@ func parseDelimited(text []byte, delimiter rune) (grid, error) {
 		g = g.with(line, cells)
 	}
 	return nil, errTooManyRows
+}
+
+func newCSVReader(text []byte, delimiter rune) *csv.Reader {
+	reader := csv.NewReader(bytes.NewReader(text))
+	reader.Comma, reader.FieldsPerRecord, reader.TrimLeadingSpace = delimiter, -1, delimiter != '\t'
+	return reader
+}
+
+// withBareQuotes reads one row that has a cell such as: a 5" nail. It returns nil
+// if a quote stays open. Read that leniently, a whole file could lose rows to one.
+func withBareQuotes(row []byte, delimiter rune) []string {
+	reader := newCSVReader(slices.Concat(row, []byte("\nnext")), delimiter)
+	reader.LazyQuotes = true
+	if rows, err := reader.ReadAll(); err == nil && len(rows) == 2 {
+		return rows[0]
+	}
+	return nil
 }
 
 // splitAtTabs reads the other kind of TSV, in which a quote is just a character.
@@ -122,9 +143,12 @@ func hasHeader(head []byte, options Options) bool {
 		return true
 	}
 	lines := bytes.FieldsFunc(head, func(r rune) bool { return r == '\n' || r == '\r' })
-	for i, line := range lines[:min(len(lines), maxTitleRows+1)] {
-		// Further down, one word alone is more likely a text than a header.
-		if isHeaderLine(line, min(i+1, 2), options) {
+	if isHeaderLine(lines[0], 1, options) {
+		return true
+	}
+	// Below the first line it takes more: several names, and cells under them.
+	for i := 1; i <= maxTitleRows && i+1 < len(lines); i++ {
+		if isHeaderLine(lines[i], 2, options) && bytes.ContainsAny(lines[i+1], delimiters) {
 			return true
 		}
 	}
@@ -138,11 +162,11 @@ func isHeaderLine(line []byte, least int, options Options) bool {
 	names := strings.FieldsFunc(string(line), func(r rune) bool { return strings.ContainsRune(delimiters, r) })
 	known := false
 	for _, name := range names {
-		if name = strings.Trim(name, `" `); options.knows(name) {
-			known = true
-		} else if utf8.RuneCountInString(name) > longestName || strings.ContainsAny(name, `?!{"`) || strings.Contains(name, ": ") && !strings.HasPrefix(name, "Unnamed: ") {
+		name = strings.TrimPrefix(strings.Trim(name, `" `), "Unnamed: ") // as pandas heads its index
+		if utf8.RuneCountInString(name) > longestName || strings.ContainsAny(name, `?!{":`) {
 			return false
 		}
+		known = known || options.knows(name)
 	}
 	return known && len(names) >= least
 }

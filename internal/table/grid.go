@@ -52,18 +52,23 @@ func (g grid) header(options Options) (at int, known bool) {
 	for _, row := range top {
 		fullest = max(fullest, filled(row.cells))
 	}
-	hasKnown := func(row gridRow) bool { return slices.ContainsFunc(row.cells, options.knows) }
-	if at := slices.IndexFunc(top, func(row gridRow) bool { return filled(row.cells) > 1 && hasKnown(row) }); at >= 0 {
-		return at, true
-	}
-	if at := slices.IndexFunc(top, hasKnown); at >= 0 {
-		return at, true
+	for _, least := range []int{2, 1} { // a title may be a known name alone
+		for at, row := range top {
+			n := filled(row.cells)
+			if n < least || !slices.ContainsFunc(row.cells, options.knows) {
+				continue
+			}
+			// Right below a row as full, one known word is more likely data.
+			followsData := at > 0 && n > 1 && top[at-1].line == row.line-1 && filled(top[at-1].cells) >= n
+			if !followsData || slices.ContainsFunc(row.cells, options.expects) {
+				return at, true
+			}
+		}
 	}
 	return slices.IndexFunc(top, func(row gridRow) bool { return 2*filled(row.cells) > fullest }), false
 }
 
-// addGrid makes a row of each line below the header. A row of delimited text
-// with more cells than the header has had a cell split, so it is a fault.
+// addGrid makes a row of each line below the header. A sheet has no delimiter.
 func (t *Table) addGrid(g grid, options Options, delimiter rune) error {
 	if len(g) == 0 {
 		return nil
@@ -88,11 +93,20 @@ func (t *Table) addGrid(g grid, options Options, delimiter rune) error {
 			t.Columns = append(t.Columns, name)
 		}
 	}
-	for _, row := range g[at+1:] {
-		if slices.Equal(row.cells, header.cells) {
+	// A cell that a delimiter has split pushes the others along. Blank cells beyond
+	// the header are only a sign of that if the last column is sometimes blank.
+	endsBlank := slices.ContainsFunc(g[at+1:], func(row gridRow) bool { return len(row.cells) == width && row.cells[width-1] == "" })
+	for _, source := range g[at+1:] {
+		row := Row{Line: source.line}
+		switch cells := source.cells; {
+		case slices.Equal(cells, header.cells):
 			continue // files joined with cat, or a header on each page
+		case len(cells) > width && (endsBlank || filled(cells[width:]) > 0):
+			row.Err = fmt.Errorf("has %d cells, but the header has %d; put quotes around a text that holds %q", len(cells), width, delimiter)
+		default:
+			row.Object, row.Err = marshal(byName(names, cells))
 		}
-		if err := t.add(row.named(names, delimiter)); err != nil {
+		if err := t.add(row); err != nil {
 			return err
 		}
 	}
@@ -117,18 +131,12 @@ func columnNames(header []string, width int) []string {
 	return names
 }
 
-func (r gridRow) named(names []string, delimiter rune) Row {
-	if len(r.cells) > len(names) && filled(r.cells[len(names):]) > 0 {
-		return Row{Line: r.line, Err: fmt.Errorf("has %d cells, but the header has %d; put quotes around a text that holds %q",
-			len(r.cells), len(names), delimiter)}
-	}
-	object := make(map[string]string, len(r.cells))
-	for i, cell := range r.cells {
+func byName(names, cells []string) map[string]string {
+	object := make(map[string]string, len(cells))
+	for i, cell := range cells {
 		if cell != "" {
 			object[names[i]] = cell
 		}
 	}
-	row := Row{Line: r.line}
-	row.Object, row.Err = marshal(object)
-	return row
+	return object
 }

@@ -13,27 +13,26 @@ var errNotObject = errors.New(`a record is a JSON object, such as {"question":"W
 
 // opensDocument tells a JSON document from JSON Lines, whose first line may be
 // broken, and from text such as `[MASK] is blue`.
-func opensDocument(head []byte, extension string, options Options) bool {
-	first, _, _ := bytes.Cut(head, []byte("\n"))
-	first = bytes.TrimSpace(first)
-	if rest, ok := bytes.CutPrefix(first, []byte("[")); ok {
-		rest = bytes.TrimSpace(rest)
-		return len(rest) == 0 || rest[0] == '{' || rest[0] == ']' || extension == ".json"
-	}
-	switch {
-	case !bytes.HasPrefix(first, []byte("{")):
+func opensDocument(head []byte, namedJSON bool, options Options) bool {
+	first, rest, _ := bytes.Cut(head, []byte("\n"))
+	switch first = bytes.TrimSpace(first); {
+	case len(first) == 0:
 		return false
-	case json.Valid(first):
+	case first[0] == '{' && json.Valid(first):
 		return wrappedList(first, options) > 0
+	case namedJSON:
+		return true
+	case first[0] == '[':
+		next := bytes.TrimSpace(first[1:])
+		return len(next) == 0 || next[0] == '{' || next[0] == ']'
 	}
-	// A line as long as the head was cut short, and may be whole in the file.
-	return extension == ".json" || len(head) > len(first) && bytes.ContainsAny(first[len(first)-1:], "{[")
+	return first[0] == '{' && len(rest) > 0 && bytes.ContainsAny(first[len(first)-1:], "{[")
 }
 
 // readJSON reads a list of objects, an object that wraps one, or a series of
 // objects.
 func (t *Table) readJSON(data []byte, options Options) error {
-	document := jsonDocument{data: data}
+	document := jsonDocument{data: data, isOneLine: !bytes.Contains(bytes.TrimSpace(data), []byte("\n"))}
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	for {
 		var value json.RawMessage
@@ -131,6 +130,10 @@ func Members(object []byte) iter.Seq[Member] {
 type jsonDocument struct {
 	data             []byte
 	offset, newlines int
+
+	// On one line, a row's place in the list says more than its line.
+	isOneLine bool
+	rows      int
 }
 
 func (d *jsonDocument) line(offset int) int {
@@ -140,10 +143,14 @@ func (d *jsonDocument) line(offset int) int {
 }
 
 func (d *jsonDocument) row(offset int, value json.RawMessage) Row {
-	if value[0] != '{' {
-		return Row{Line: d.line(offset), Err: errNotObject}
+	line := d.line(offset)
+	if d.rows++; d.isOneLine {
+		line = d.rows
 	}
-	return Row{Line: d.line(offset), Object: value}
+	if value[0] != '{' {
+		return Row{Line: line, Err: errNotObject}
+	}
+	return Row{Line: line, Object: value}
 }
 
 // syntaxError scans the broken value again, as a Decoder's offsets leave out the

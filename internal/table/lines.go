@@ -15,6 +15,7 @@ var errLateHeader = errors.New("this looks like a table's header; remove the lin
 type lines struct {
 	text    *bufio.Reader
 	options Options
+	inHead  int // lines that were looked at to tell the format
 	number  int
 	filled  int  // lines that are not blank, so far
 	sawJSON bool // a line was a JSON object, so the format is beyond doubt
@@ -48,11 +49,11 @@ func (l *lines) checkFormat(line []byte) error {
 	switch {
 	case l.sawJSON:
 		return nil
-	case IsBinary(line):
-		return ErrNotText
+	case isBinary(line):
+		return errNotText
 	case line[0] == '{':
 		l.sawJSON = true
-	case l.filled <= maxTitleRows && isHeaderLine(line, 2, l.options):
+	case l.number > l.inHead && l.filled <= maxTitleRows && isHeaderLine(line, 2, l.options):
 		return errLateHeader
 	}
 	return nil

@@ -13,13 +13,7 @@ import (
 )
 
 // readParquet makes JSON lists and objects of Parquet's lists, maps and structs.
-func (t *Table) readParquet(data []byte, _ Options) (err error) {
-	defer func() {
-		// The library panics on some damaged files, and on types that it lacks.
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("this Parquet file cannot be read: %v", cause)
-		}
-	}()
+func (t *Table) readParquet(data []byte, _ Options) error {
 	file, err := parquet.OpenFile(bytes.NewReader(data), int64(len(data)), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
 	if err != nil {
 		return fmt.Errorf("this Parquet file is damaged or cut short: %w", err)

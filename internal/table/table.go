@@ -21,7 +21,7 @@ import (
 // A Row is one row that is not blank.
 type Row struct {
 	// Line is where the row starts, counted from 1: a line of text, or a row of a
-	// sheet or Parquet file.
+	// sheet, a Parquet file, or a JSON list that is all on one line.
 	Line int
 
 	// Object is the row, unless it is a line of something else: that is in Text.
@@ -40,11 +40,16 @@ type Options struct {
 	// holds the table.
 	IsKnown func(name string) bool
 
+	// IsUsual reports whether a name often stands beside such a one. It settles
+	// whether a row is the header or only holds the same word.
+	IsUsual func(name string) bool
+
 	// Sheet names the sheet to read from a workbook.
 	Sheet string
 }
 
-func (o Options) knows(name string) bool { return o.IsKnown != nil && o.IsKnown(name) }
+func (o Options) knows(name string) bool   { return o.IsKnown != nil && o.IsKnown(name) }
+func (o Options) expects(name string) bool { return o.IsUsual != nil && o.IsUsual(name) }
 
 // A Table is an open file of rows.
 type Table struct {
@@ -75,7 +80,7 @@ func Open(name string, r io.Reader, options Options) (*Table, error) {
 	return t, nil
 }
 
-func (t *Table) open(input *bufio.Reader, options Options) error {
+func (t *Table) open(input *bufio.Reader, options Options) (err error) {
 	if startsWith(input, "\x1f\x8b") {
 		unzipped, err := gzip.NewReader(input)
 		if err != nil {
@@ -95,8 +100,9 @@ func (t *Table) open(input *bufio.Reader, options Options) error {
 		return errors.New("this is an old or password-protected Office file; save it as xlsx, without a password")
 	default:
 		input = bufio.NewReaderSize(Decode(input), headBytes)
-		if read = t.textFormat(head(input), options); read == nil {
-			t.lines = &lines{text: input, options: options}
+		start := head(input)
+		if read = t.textFormat(start, options); read == nil {
+			t.lines = &lines{text: input, options: options, inHead: bytes.Count(start, []byte("\n"))}
 			return nil
 		}
 	}
@@ -107,6 +113,12 @@ func (t *Table) open(input *bufio.Reader, options Options) error {
 	if len(data) > MaxBytes {
 		return errTooLarge
 	}
+	defer func() {
+		// The Parquet and xlsx libraries panic on some damaged files.
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("the file is damaged, or of a kind that cannot be read: %v", cause)
+		}
+	}()
 	return read(data, options)
 }
 
@@ -115,9 +127,9 @@ func (t *Table) open(input *bufio.Reader, options Options) error {
 func (t *Table) textFormat(head []byte, options Options) func([]byte, Options) error {
 	head = bytes.TrimSpace(head)
 	switch extension := t.extension(); {
-	case opensDocument(head, extension, options):
+	case opensDocument(head, extension == ".json", options):
 		return t.readJSON
-	case len(head) == 0 || head[0] == '{' || IsBinary(head):
+	case len(head) == 0 || head[0] == '{':
 		return nil
 	case extension == ".csv" || extension == ".tsv" || hasHeader(head, options):
 		return t.readDelimited

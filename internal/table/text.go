@@ -15,8 +15,7 @@ import (
 // headBytes is the most text that is looked at to tell a format.
 const headBytes = 64 << 10
 
-// ErrNotText is for a binary file where text should be.
-var ErrNotText = errors.New("this is not a text file; save it as plain text in UTF-8")
+var errNotText = errors.New("holds a NUL byte, so this is not a text file; save it as plain text in UTF-8")
 
 // Decode follows a byte order mark. Other bytes pass as they are, so that
 // invalid UTF-8 is reported where it stands, and not replaced.
@@ -24,17 +23,16 @@ func Decode(r io.Reader) io.Reader {
 	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
 }
 
-// IsBinary reports whether data holds a byte that no text does.
-func IsBinary(data []byte) bool { return bytes.IndexByte(data, 0) >= 0 }
+func isBinary(data []byte) bool { return bytes.IndexByte(data, 0) >= 0 }
 
-// CheckText fails if text is binary, or names its first line that is not UTF-8.
+// CheckText names the first line of text that is binary, or not UTF-8.
 func CheckText(text []byte) error {
-	if IsBinary(text) {
-		return ErrNotText
-	}
 	number := 0
 	for line := range bytes.Lines(text) {
-		if number++; !utf8.Valid(line) {
+		switch number++; {
+		case isBinary(line):
+			return fmt.Errorf("line %d: %w", number, errNotText)
+		case !utf8.Valid(line):
 			return fmt.Errorf("line %d: invalid UTF-8; save the text as UTF-8", number)
 		}
 	}
