@@ -26,6 +26,7 @@ type commands struct {
 	Ask      askCommand      `cmd:"" help:"Answer a question, or write its other parts."`
 	Batch    batchCommand    `cmd:"" help:"Answer a file of records, or a table."`
 	Classify classifyCommand `cmd:"" help:"Label a text, or a file of texts."`
+	Eval     evalCommand     `cmd:"" help:"Score a model, or its predictions, on a set of questions."`
 	Models   modelsCommand   `cmd:"" help:"Download, list and remove models."`
 
 	Model   modelFlags       `embed:"" group:"Model:"`

@@ -65,7 +65,10 @@ func (s Sample) Interval(lowest float64) (low, high float64) {
 		unseen := z * z / (groups + z*z)
 		return lowest + width*p*(1-unseen), lowest + width*(p+(1-p)*unseen)
 	}
-	effective := p * (1 - p) / variance * reliability(groups) / reliability(items)
+	effective := p * (1 - p) / variance * reliability(groups)
+	if !slices.ContainsFunc(slices.Concat(s...), func(score float64) bool { return score != lowest && score != 1 }) {
+		effective /= reliability(items) // the mean alone settles such items' variance
+	}
 	shift := z * z / effective
 	center, reach := p+shift/2, math.Sqrt(shift*p*(1-p)+shift*shift/4)
 	return lowest + width*(center-reach)/(1+shift), lowest + width*(center+reach)/(1+shift)

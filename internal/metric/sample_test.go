@@ -86,6 +86,7 @@ func TestIntervalCovers(t *testing.T) {
 		{"few passages", 10, 0, 0.5, func(level float64) float64 { return flip(r, level) }},
 		{"mostly right", 60, 0, 0.9, func(level float64) float64 { return flip(r, 0.8+level/5) }},
 		{"partial credit", 60, 0, 0.25, func(level float64) float64 { return level * r.Float64() }},
+		{"few scores", 10, 0, 1.0 / 3, func(level float64) float64 { return level * level }},
 		{"differences", 60, -1, 0.1, func(level float64) float64 { return flip(r, level) - flip(r, 0.4) }},
 	} {
 		covered := share(2000, func() bool {

@@ -1,0 +1,77 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/lory-qa/lory"
+	"github.com/lory-qa/lory/internal/batch"
+	"github.com/lory-qa/lory/internal/eval"
+)
+
+// predict has the model answer the task, and describes the model in report.
+func (c *evalCommand) predict(ctx context.Context, flags modelFlags, task *eval.Task, report *evalReport) (_ eval.Predictions, err error) {
+	var file *batch.File
+	if c.Out != nil {
+		if file, err = batch.Lock(*c.Out); err != nil {
+			return nil, err
+		}
+		defer func() { err = errors.Join(err, file.Close()) }()
+	}
+	if c.Protocol == paperProtocol {
+		flags.Precision = string(lory.Exact)
+	}
+	model, err := flags.open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer model.Close()
+	info := model.Info()
+	report.Model, report.Revision, report.Precision, report.Protocol = info.Name, info.Revision, flags.Precision, c.Protocol
+	report.TrainedOn = task.Exposure(info.Name, c.Data)
+
+	var asked eval.Model = model
+	if c.Protocol == paperProtocol {
+		if asked, err = task.Paper(model, info); err != nil {
+			return nil, err
+		}
+	}
+	if err := task.Check(ctx, asked); err != nil {
+		return nil, fmt.Errorf("%w%s", err, renamingHint(task.Labels(), info.Labels))
+	}
+
+	meter := newMeter(inRecords)
+	defer meter.close()
+	progress := func(done int) { meter.update("answering", int64(done), int64(task.Len())) }
+	if file == nil {
+		progress(0)
+		return task.Ask(ctx, asked, progress)
+	}
+	job, err := task.Resume(asked, file, batch.Settings{Version: version(), Model: model.ID(), Seed: flags.Seed, Task: "eval " + c.Protocol})
+	if err != nil {
+		return nil, err
+	}
+	if job.Tally.Done > 0 {
+		notify("%s already has %s", *c.Out, records(job.Tally.Done))
+	}
+	job.Progress = func(tally batch.Tally) { progress(tally.Done) }
+	job.Progress(job.Tally)
+	if err := job.Run(ctx); err != nil {
+		return nil, err
+	}
+	return readPredictions(task, *c.Out)
+}
+
+// renamingHint leaves it to the user to pair the data's labels with a model's own.
+func renamingHint(data, model []string) string {
+	foreign := func(label string) bool {
+		return !slices.ContainsFunc(model, func(own string) bool { return strings.EqualFold(own, label) })
+	}
+	if len(model) == 0 || !slices.ContainsFunc(data, foreign) {
+		return ""
+	}
+	return fmt.Sprintf("\nThe data's labels are %q, and the model's %q. Say which is which, with --label DATA=MODEL for each.", data, model)
+}
