@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/lory-qa/lory/qa"
 )
 
@@ -15,14 +17,9 @@ import (
 // the classes that the file declares, and those that its rows use. It returns a
 // note that lists them.
 func settleLabels(drafts []*draft, classes []string) (note string, err error) {
-	spellings := make(map[string]string) // the first of each label
-	for _, d := range drafts {
-		for _, key := range d.keys {
-			spellings[fold(key)] = cmp.Or(spellings[fold(key)], strings.TrimSpace(key))
-		}
-	}
+	spellings := commonestSpellings(drafts)
 	for _, class := range classes {
-		delete(spellings, fold(class))
+		delete(spellings, foldLabel(class))
 	}
 	labels := slices.Concat(classes, slices.SortedFunc(maps.Values(spellings), compareLabels))
 	if len(labels) > qa.MaxOptions {
@@ -30,18 +27,37 @@ func settleLabels(drafts []*draft, classes []string) (note string, err error) {
 	}
 	places := make(map[string]int, len(labels))
 	for i, label := range labels {
-		places[fold(label)] = i
+		places[foldLabel(label)] = i
 	}
 	for _, d := range drafts {
 		d.Record.Options = labels
 		d.Record.Classify = cmp.Or(d.Record.Classify, &qa.Classification{})
 		if len(d.keys) > 0 {
-			d.choice = new(places[fold(d.keys[0])])
+			d.choice = new(places[foldLabel(d.keys[0])])
 			d.Record.Answer = labels[*d.choice]
 			d.keys = []string{d.Record.Answer}
 		}
 	}
 	return "there is no question, so each text is classified as one of " + quoted(labels), nil
+}
+
+// commonestSpellings maps each folded label to how it is most often written.
+func commonestSpellings(drafts []*draft) map[string]string {
+	spellings, uses := make(map[string]string), make(map[string]int)
+	for _, d := range drafts {
+		for _, key := range d.keys {
+			spelling, label := strings.TrimSpace(key), foldLabel(key)
+			if uses[spelling]++; uses[spelling] > uses[spellings[label]] {
+				spellings[label] = spelling
+			}
+		}
+	}
+	return spellings
+}
+
+// foldLabel forgives more than fold, as a slip would otherwise add a class.
+func foldLabel(label string) string {
+	return strings.TrimSuffix(fold(norm.NFKC.String(label)), ".")
 }
 
 // compareLabels puts whole numbers first, in their order, and then words.

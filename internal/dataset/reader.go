@@ -170,7 +170,7 @@ func (r *Reader) readRow() (*draft, error) {
 				return nil, fmt.Errorf("%s: line %d: %w", r.name, row.Line, entry.Err)
 			}
 			entry.Record = salvage(row.Object, row.Line)
-			return &draft{Entry: entry}, nil //nolint:nilerr // the entry carries it
+			return &draft{Entry: entry}, nil
 		}
 	}
 	d := newDraft(row, members, r.mapping, r.table.Classes)

@@ -198,6 +198,7 @@ func TestLabelledTexts(t *testing.T) {
 	}{
 		{glue.String(), nil, []string{"poor", "fair", "good"}, []int{2, 0}},
 		{"text,category\nFine.,sport\nt,\"arts, crafts\"\nt,Sport", nil, []string{"arts, crafts", "sport"}, []int{1, 0, 1}},
+		{"text,label\nFine.,GOOD.\nt,good\nt,ｇｏｏｄ\nt,good\nt,bad", nil, []string{"bad", "good"}, []int{1, 1, 1, 1, 0}},
 		{"body,stars\nFine.,10\nt,9", []string{"text=body", "label=stars"}, []string{"9", "10"}, []int{1, 0}},
 	} {
 		set := readSet(t, c.text, c.flags...)

@@ -6,7 +6,7 @@ import "fmt"
 // MaxLineBytes.
 const (
 	MaxBytes   = 1 << 30 // of the file once decompressed, and of its rows as JSON
-	MaxRows    = 5_000_000
+	MaxRows    = 2_000_000
 	MaxColumns = 2000
 	MaxCells   = 50_000_000 // blank ones included
 
