@@ -23,7 +23,7 @@ func readBoolQ(r rows) (*dataset.Set, error) {
 		}
 		return item, nil
 	})
-	if err == nil && !mostly(items, isYesNoQuery) {
+	if !mostly(items, isYesNoQuery) {
 		return nil, errOtherFormat
 	}
 	return &dataset.Set{Benchmark: BoolQ, Items: items}, err

@@ -2,6 +2,7 @@ package benchmark
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"strings"
 
@@ -83,19 +84,19 @@ func readWinoGrande(r rows) (*dataset.Set, error) {
 		QID, Option1, Option2, Answer cell
 	}
 	items, err := collect(r, func(row row) (dataset.Item, error) {
-		item, err := keyed(newItem(row.QID, row.Sentence, "", string(row.Option1), string(row.Option2)), row.Answer, fromOne)
-		if !isWinoGrandeID(item.Record.ID) && (err != nil || !strings.Contains(row.Sentence, "_")) {
-			return item, errOtherFormat
+		item := newItem(row.QID, row.Sentence, "", string(row.Option1), string(row.Option2))
+		if !strings.Contains(row.Sentence, "_") {
+			return item, errors.New("sentence: has no _ to fill")
 		}
-		return item, err
+		return keyed(item, row.Answer, fromOne)
 	})
-	if err != nil {
-		return nil, err
-	}
-	if !isWinoGrandeID(items[0].Record.ID) && !r.isSplit(items, 160, 640, 2558, 9248, 10234, 40398, 1267, 1767) {
+	marked := len(items) > 0 && isWinoGrandeID(items[0].Record.ID)
+	if !marked && (err != nil || !r.isSplit(items, 160, 640, 2558, 9248, 10234, 40398, 1267, 1767)) {
 		return nil, errOtherFormat
 	}
-	_, err = r.readLabels(items, fromOne)
+	if err == nil {
+		_, err = r.readLabels(items, fromOne)
+	}
 	return &dataset.Set{Benchmark: WinoGrande, Items: items}, err
 }
 

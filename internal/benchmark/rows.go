@@ -49,7 +49,7 @@ func each[Row any](r rows, visit func(Row) error) error {
 			return errOtherFormat
 		}
 		if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-			err = fmt.Errorf("%s: unexpected %s", mismatch.Field, mismatch.Value)
+			err = fmt.Errorf("%s: unexpected %s", strings.ToLower(mismatch.Field), mismatch.Value)
 		} else if name := r.format.lacks(fields); name != "" {
 			err = fmt.Errorf("%s: is missing", name)
 		} else if err == nil {
