@@ -90,6 +90,8 @@ func TestFaultsAreNamed(t *testing.T) {
 		{files{"a.csv": qaps}, "a.csv", "need summaries.csv"},
 		{files{"a.csv": qaps, "summaries.csv": "document_id,summary\nd1,Ann left.\n"}, "a.csv", "line 3: document d2 has no summary"},
 		{files{"a": probeLines, outputsFile: "id\tquestion\tcategory\n1\tWhy?\tcause\n"}, "a", "does not have Challenge300's ids"},
+		{files{"a.tsv": strings.Replace(outputs, "0.5", "half", 1)}, "a.tsv", `line 2: credit-small: "half" is not a number`},
+		{files{"a": `{"data":[{"paragraphs":[{"qas":[{"id":"q","question":"Why?"}]}]}]}`}, "a", `question "q" has no context`},
 		{files{"a/high/1.txt": raceFile("high1", "E")}, "a", `high/1.txt: question 1: the key "E"`},
 		{files{"a.tar": archive[:600]}, "a.tar", "the archive is damaged"},
 		{files{"a/dev.jsonl": arc}, "a", "name one file"},

@@ -2,6 +2,7 @@ package benchmark
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"maps"
 	"slices"
@@ -53,7 +54,12 @@ func readProbes(r rows) ([]dataset.Item, error) {
 		item.Category = row["category"]
 		for _, column := range slices.Sorted(maps.Keys(row)) {
 			model, graded := strings.CutPrefix(column, "credit-")
-			if credit, _ := strconv.ParseFloat(row[column], 64); graded && credit == 1 {
+			if !graded {
+				continue
+			}
+			if credit, err := strconv.ParseFloat(row[column], 64); err != nil {
+				return item, fmt.Errorf("%s: %q is not a number", column, row[column])
+			} else if credit == 1 {
 				addAnswers(&item, row[model])
 			}
 		}
@@ -64,7 +70,7 @@ func readProbes(r rows) ([]dataset.Item, error) {
 func addCredited(items []dataset.Item, outputs rows) error {
 	graded, err := readProbes(outputs)
 	if errors.Is(err, errOtherFormat) {
-		return errors.New(outputs.path + " does not have Challenge300's ids")
+		return fmt.Errorf("%s does not have Challenge300's ids", outputs.path)
 	}
 	answers := map[string][]string{}
 	for _, item := range graded {

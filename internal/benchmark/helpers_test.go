@@ -120,6 +120,7 @@ type reading struct {
 }
 
 func (r reading) test(t *testing.T) {
+	t.Helper()
 	r.files.write(t)
 	set := mustLoad(t, r.load)
 	if set.Benchmark != r.benchmark {

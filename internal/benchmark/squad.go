@@ -1,6 +1,7 @@
 package benchmark
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -28,6 +29,9 @@ func readSQuAD(r rows) (*dataset.Set, error) {
 	err := each(r, func(file struct{ Data []squadArticle }) error {
 		for _, article := range file.Data {
 			items = append(items, article.items()...)
+		}
+		if i := slices.IndexFunc(items, func(item dataset.Item) bool { return !item.Record.Has(qa.Context) }); i >= 0 {
+			return fmt.Errorf("question %q has no context", items[i].Record.ID)
 		}
 		return nil
 	})
