@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/lory-qa/lory/internal/metric"
 	"github.com/lory-qa/lory/qa"
 )
@@ -83,7 +85,7 @@ func (p *prediction) madeFor(it item) error {
 		if !it.gives(slot) || !p.Has(slot) {
 			continue
 		}
-		if theirs, ours := p.Text(slot), it.request.Text(slot); theirs != ours && metric.ExactMatch(theirs, []string{ours}) == 0 {
+		if theirs, ours := p.Text(slot), it.request.Text(slot); theirs != ours && metric.ExactMatch(fold(theirs), []string{fold(ours)}) == 0 {
 			return fmt.Errorf("was made for other data: it has the %s %.80q, and the item %.80q", slot, theirs, ours)
 		}
 	}
@@ -126,13 +128,19 @@ func (it item) choice(p *qa.Record) int {
 	if i := slices.Index(options, answer); i >= 0 {
 		return i
 	}
-	if i := slices.IndexFunc(options, func(option string) bool { return strings.EqualFold(strings.TrimSpace(option), answer) }); i >= 0 {
+	if i := slices.IndexFunc(options, func(option string) bool { return fold(option) == fold(answer) }); i >= 0 {
 		return i
 	}
 	if len(answer) == 1 && 'A' <= answer[0] && int(answer[0]-'A') < min(len(options), 26) {
 		return int(answer[0] - 'A')
 	}
 	return -1
+}
+
+// fold removes what saving or typing a text again may change: case, spacing and
+// the form of its characters.
+func fold(text string) string {
+	return strings.Join(strings.Fields(strings.ToLower(norm.NFKC.String(text))), " ")
 }
 
 func answered(p *qa.Record) bool { return p != nil && p.Error == "" }

@@ -16,7 +16,7 @@ func TestPredictionsInEveryForm(t *testing.T) {
 	task := quiz(t)
 	for name, file := range map[string]string{
 		"object.json":   `{"3":"bats", "1":"at night", "2":4, "other":"x"}`,
-		"indented.json": "\ufeff{\r\n  \"1\": \"At Night \",\r\n  \"2\": \"4\",\r\n  \"3\": null\r\n}\r\n",
+		"indented.json": "\ufeff{\r\n  \"1\": \"At\u00a0Night \",\r\n  \"2\": \"4\",\r\n  \"3\": null\r\n}\r\n",
 		"letters.json":  `{"1":"B","2":"A","3":"A"}`,
 		"list.json":     `[{"id":1,"choice":1},{"id":"2","choice":0},{"id":3,"no_answer":true}]`,
 		"records.jsonl": `{"id":"1","question":"when","answer":"at night"}` + "\n" + `{"id":"2","answer":"4","choice":null}` + "\n" + `{"id":"3","answer":""}`,

@@ -141,17 +141,18 @@ func (t *Task) confusion(predictions Predictions) *Confusion {
 	return &Confusion{t.labels, counts}
 }
 
-// calibrationError holds each answer's confidence against its being exactly right.
+// calibrationError holds each answer's confidence, if it has one, against its
+// being exactly right.
 func calibrationError(columns map[string]column, predictions Predictions) *float64 {
 	var confidence, correct []float64
 	for _, column := range []column{columns[accuracy], columns[exactMatch]} {
 		for at, i := range column.items {
-			if p := predictions[i]; answered(p) && slices.Equal(p.Angle().Want, []qa.Slot{qa.Answer}) {
+			if p := predictions[i]; answered(p) && p.Confidence > 0 && slices.Equal(p.Angle().Want, []qa.Slot{qa.Answer}) {
 				confidence, correct = append(confidence, p.Confidence), append(correct, column.scores[at])
 			}
 		}
 	}
-	if len(confidence) == 0 || slices.Max(confidence) == 0 {
+	if len(confidence) == 0 {
 		return nil
 	}
 	return new(percent(metric.CalibrationError(confidence, correct)))

@@ -44,6 +44,7 @@ func TestLabels(t *testing.T) {
 	equal(t, report.Confusion.Counts, [][]int{{1, 1, 1}, {0, 1, 0}})
 	equal(t, report.Baseline, &eval.Baseline{Choice: new(0), Answer: new("bad"), Metrics: metrics{"accuracy": 75, "macro_f1": 42.8571}})
 	equal(t, report.CalibrationError, nil)
+	equal(t, task.Score(read(t, task, `[{"id":1,"answer":"bad"},{"id":2,"answer":"bad","confidence":0.75}]`)).CalibrationError, new(25.0))
 	notes(t, report, `Not one of the options, and counted as wrong: 1 of 4 items. The first is "3": "so-so"`)
 }
 
