@@ -42,9 +42,12 @@ func (t *Task) Ask(ctx context.Context, model Model, progress func(done int)) (P
 		requests[i] = it.request
 	}
 	var predictions Predictions
-	for result := range model.AskAll(ctx, slices.Values(requests)) {
+	for result, err := range model.AskAll(ctx, slices.Values(requests)) {
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
+		}
+		if err != nil {
+			result.Error = err.Error()
 		}
 		predictions = append(predictions, &result)
 		progress(len(predictions))

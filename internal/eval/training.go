@@ -37,7 +37,7 @@ const (
 // T5 and UnifiedQA repositories, and MACAW's README. A model that is named for a
 // set is taken at its word.
 var trainingSets = []struct{ pattern, sets string }{
-	{"*flan-t5*", t5Sets + " SNLI ARC OpenBookQA CommonsenseQA PIQA aNLI SocialIQA WinoGrande RACE"},
+	{"*flan-t5*", t5Sets + " SNLI ARC OpenBookQA CommonsenseQA PIQA aNLI SocialIQA WinoGrande RACE NarrativeQA"},
 	{"*macaw*", unifiedQASets},
 	{"*unifiedqa*", unifiedQASets},
 	{"*unifiedqa-v2*", "CommonsenseQA PIQA SocialIQA WinoGrande"},
@@ -75,7 +75,7 @@ func (t *Task) Exposure(model, data string) *Exposure {
 		return &Exposure{true, "The model was trained on CommonsenseQA, and on many of these very items: " +
 			"794 of the 1,221 dev questions are in its training data, with their answers, by way of ECQA."}
 	}
-	return &Exposure{false, fmt.Sprintf("The model was trained on the training split of %s, so this score is not zero-shot.", set)}
+	return &Exposure{false, fmt.Sprintf("The model was trained on %s (as far as is known, on its training split only), so this score is not zero-shot.", set)}
 }
 
 func trainedOn(model, set string) bool {
