@@ -76,6 +76,25 @@ func ExampleModel_AskAll() {
 	// Paris
 }
 
+// The labels can be any: the model was not trained on them.
+func ExampleModel_Classify() {
+	ctx := context.Background()
+	model, err := lory.Open(ctx, lory.DefaultModel, nil)
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer model.Close()
+
+	labels := []string{"politics", "sport", "cooking"}
+	result, err := model.Classify(ctx, "The striker scored twice in the final.", labels, nil)
+	if err != nil {
+		log.Print(err)
+		return
+	}
+	fmt.Println(result.Answer, result.Confidence > 0.9)
+	// Output: sport true
+}
+
 // Wanting the question turns the usual angle around.
 func ExampleModel_Stream() {
 	ctx := context.Background()

@@ -32,6 +32,10 @@ func TestMarshal(t *testing.T) {
 			Values: qa.Values{Answer: "Kraków", Context: "🙂 Zoë lives in Kraków."},
 			Result: qa.Result{Confidence: 0.5, Span: &qa.Span{Start: 19, End: 26}},
 		},
+		`{"context":"é, è","alternatives":[{"answer":"è","confidence":0,"span":{"start":3,"end":4}}]}`: {
+			Values: qa.Values{Context: "é, è"},
+			Result: qa.Result{Alternatives: []qa.Alternative{{Values: qa.Values{Answer: "è"}, Span: &qa.Span{Start: 4, End: 6}}}},
+		},
 	} {
 		if got := marshal(t, record); got != want {
 			t.Errorf("got  %s\nwant %s", got, want)
@@ -50,6 +54,9 @@ func TestUnmarshal(t *testing.T) {
 		{in: `{"id":null,"question":"q","options":null,"generation":null}`, out: `{"question":"q"}`},
 		{in: `{"Question":"q","Error":"mine"}`, out: `{"question":"q","Error":"mine"}`},
 		{in: `{"choice":"B","confidence":"high","scores":[1],"span":{"start":0,"end":9},"stop":{},"error":4}`, out: `{}`},
+		{in: `{"context":"é, è","top":2,"must_answer":true,"alternatives":[{"confidence":0,"span":{"start":3,"end":4}}]}`},
+		{in: `{"classify":{}}`},
+		{in: `{"classify":{"multilabel":true}}`, err: `classify: unknown field "multilabel"`},
 		{in: `{"id":"1","context":"c","question":42}`, err: "question: needs a string, found number"},
 		{in: `{"options":"x, y"}`, err: "options: needs a list of strings, found string"},
 		{in: `{"options":["x",2]}`, err: "options: needs a string, found number"},

@@ -103,6 +103,9 @@ func TestPrepareNamesTheField(t *testing.T) {
 		"context: is listed as given":            func(r *qa.Record) { r.Given = []qa.Slot{qa.Question, qa.Context} },
 		"input: goes to the model":               func(r *qa.Record) { r.Input = "raw" },
 		"input: is blank":                        func(r *qa.Record) { *r = qa.Record{Input: " "} },
+		"top: 101 is not":                        func(r *qa.Record) { r.Top = qa.MaxTop + 1 },
+		"top: has no effect on a choice":         func(r *qa.Record) { r.Top, r.Options = 2, []string{"x", "y"} },
+		"must_answer: has no effect":             func(r *qa.Record) { r.MustAnswer, r.Want = true, []qa.Slot{qa.Explanation} },
 		"generation.max_length: 1 is not":        func(r *qa.Record) { r.Generation.MaxLength = 1 },
 		"generation.min_length: 200 is above":    func(r *qa.Record) { r.Generation.MinLength = 200 },
 		"generation.num_beams: 65 is not":        func(r *qa.Record) { r.Generation.NumBeams = qa.MaxBeams + 1 },
@@ -111,6 +114,34 @@ func TestPrepareNamesTheField(t *testing.T) {
 		"generation.temperature: has no effect":  func(r *qa.Record) { r.Generation.Temperature = 0.7 },
 	} {
 		record := qa.Record{Values: qa.Values{Question: "q"}}
+		spoil(&record)
+		if _, err := record.Prepare(); err == nil || !strings.HasPrefix(err.Error(), want) {
+			t.Errorf("error is %v, want %s...", err, want)
+		}
+	}
+}
+
+func TestPrepareChecksAClassification(t *testing.T) {
+	request := func() qa.Record { return qa.Record{Values: qa.Values{Context: "c"}, Classify: new(qa.Classification)} }
+	for _, labels := range [][]string{nil, {"x"}, {"x, y", "z"}} {
+		record := request()
+		record.Options = labels
+		if got, err := record.Prepare(); err != nil || got.Classify == record.Classify {
+			t.Errorf("labels %q: error is %v, and the classification must be a copy", labels, err)
+		}
+	}
+	for want, spoil := range map[string]func(*qa.Record){
+		"context: is empty":                     func(r *qa.Record) { r.Context, r.Question = "", "q" },
+		"want: classifying":                     func(r *qa.Record) { r.Want = []qa.Slot{qa.Question} },
+		"classify: cannot be combined":          func(r *qa.Record) { r.Input = "raw" },
+		`classify.template: "It is." has no {}`: func(r *qa.Record) { r.Classify.Template = "It is." },
+		`classify.template: "{} {}" has more`:   func(r *qa.Record) { r.Classify.Template = "{} {}" },
+		"classify.template: invalid UTF-8":      func(r *qa.Record) { r.Classify.Template = "{}\xff" },
+		"classify.template: 4098 bytes":         func(r *qa.Record) { r.Classify.Template = "{}" + strings.Repeat("a", qa.MaxTemplateBytes) },
+		"classify.min_confidence: 80 is not":    func(r *qa.Record) { r.Classify.MinConfidence = 80 },
+		"must_answer: contradicts":              func(r *qa.Record) { r.MustAnswer, r.Classify.MinConfidence = true, 0.5 },
+	} {
+		record := request()
 		spoil(&record)
 		if _, err := record.Prepare(); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("error is %v, want %s...", err, want)

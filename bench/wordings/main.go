@@ -5,7 +5,7 @@
 //
 //	go run ./bench/wordings -data DIR [-model NAME] [-show N] [TASK...]
 //
-// The tasks are choice, open, read, yesno, question, options, explanation and windows.
+// The tasks are choice, open, read, yesno, question, options, explanation, windows and labels.
 // Each prints a Markdown table, whose first row is what Lory does.
 package main
 
@@ -37,6 +37,7 @@ const (
 // A bench holds what every task needs.
 type bench struct {
 	model *load.Model
+	data  string // the folder of data sets
 	show  int
 
 	arcEasy, arcChallenge, openBook, commonsense, squad, boolQ []qa.Record // each shuffled
@@ -54,6 +55,7 @@ var tasks = []struct {
 	{"options", (*bench).options},
 	{"explanation", (*bench).explanation},
 	{"windows", (*bench).windows},
+	{"labels", (*bench).labels},
 }
 
 func main() {
@@ -77,11 +79,11 @@ func run(ctx context.Context, data, model string, show int, names []string) erro
 			}
 		}
 		if len(chosen) < len(names) {
-			return fmt.Errorf("%q: the tasks are choice, open, read, yesno, question, options, explanation and windows", names)
+			return fmt.Errorf("%q: the tasks are choice, open, read, yesno, question, options, explanation, windows and labels", names)
 		}
 	}
 
-	b := &bench{show: show}
+	b := &bench{data: data, show: show}
 	err := b.readData(ctx, data)
 	if err != nil {
 		return err

@@ -28,6 +28,7 @@ func TestScripts(t *testing.T) {
 		Dir:                 "testdata",
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
+			env.Setenv("MODELS", models)
 			env.Setenv("FLAN", filepath.Join(models, "flan"))
 			env.Setenv("MACAW", filepath.Join(models, "macaw"))
 			env.Setenv("LORY_CACHE", filepath.Join(env.WorkDir, "packed"))

@@ -65,6 +65,9 @@ func (d *draft) labelEach(rule string, labels []string, table [][]float64) {
 	}
 	d.pick(rule, scores)
 	d.declineBelow(least)
+	if d.Labels == nil && d.MustAnswer {
+		d.Labels = []string{d.Answer}
+	}
 }
 
 // declineBelow withdraws an answer that is not sure enough. The confidence that

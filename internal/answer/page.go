@@ -30,20 +30,17 @@ type word struct {
 // newPage gathers into words the log-probabilities of a window's tokens, which
 // are followed by that of no answer.
 func newPage(in *input, w window, starts, ends []float64) page {
-	p := page{text: in.Text, none: math.Exp(starts[w.len()] + ends[w.len()])}
+	var words []word
 	for i := w.from; i < w.to; i++ {
 		if i == w.from || !in.continuesWord(i) {
-			p.words = append(p.words, word{Span: qa.Span{Start: in.tokens[i].Start}, tokens: window{from: i}})
+			words = append(words, word{Span: qa.Span{Start: in.tokens[i].Start}, tokens: window{from: i}})
 		}
-		last := &p.words[len(p.words)-1]
+		last := &words[len(words)-1]
 		last.End, last.tokens.to = max(last.End, in.tokens[i].End), i+1
 		last.starts += math.Exp(starts[i-w.from])
 		last.ends += math.Exp(ends[i-w.from])
 	}
-	for i, word := range p.words {
-		p.words[i].Span = tighten(in.Text, word.Span)
-	}
-	p.words = slices.DeleteFunc(p.words, func(word word) bool { return word.Start == word.End })
+	p := page{in.Text, withoutSpaces(in.Text, words), math.Exp(starts[w.len()] + ends[w.len()])}
 
 	// An answer that runs up to a cut may be part of something longer, which the
 	// neighbouring window holds whole.
@@ -54,6 +51,22 @@ func newPage(in *input, w window, starts, ends []float64) page {
 		p.words[len(p.words)-1].ends = 0
 	}
 	return p
+}
+
+// withoutSpaces drops the words that are only white space. An answer that starts
+// in one starts with the next word, and one that ends there ends with the last.
+func withoutSpaces(text string, words []word) []word {
+	kept, starts := words[:0], 0.0
+	for _, w := range words {
+		starts += w.starts
+		if w.Span = tighten(text, w.Span); w.Start < w.End {
+			w.starts, starts = starts, 0
+			kept = append(kept, w)
+		} else if len(kept) > 0 {
+			kept[len(kept)-1].ends += w.ends
+		}
+	}
+	return kept
 }
 
 // tighten drops the white space at a span's edges, and takes in the accents after

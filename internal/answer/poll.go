@@ -48,17 +48,13 @@ func (g *Generator) askWhichLabel(ctx context.Context, d *draft) error {
 
 // askEachLabel asks of each label whether it applies.
 func (g *Generator) askEachLabel(ctx context.Context, d *draft) error {
-	labels := d.labels()
-	questions := mapped(d.sentences(prompt.LabelSentence), prompt.Concludes)
-	if d.knows(qa.Question) {
-		questions = mapped(d.sentences("{}"), func(label string) string { return prompt.IsAnswer(strings.TrimSpace(d.Question), label) })
-	}
+	labels, worded := d.labels(), d.sentences("{}")
 	d.encode(g.model.Tokenizer, qa.Question, qa.Explanation, qa.Context) // for its warnings, which name the record's fields
-	d.encodeChoices(g.model.Tokenizer, choices{"options", labels}, d.sentences("{}"), g.model.Tokenizer.Encode) // likewise
+	d.encodeChoices(g.model.Tokenizer, choices{"options", labels}, worded, g.model.Tokenizer.Encode) // likewise
 
 	yesNo := []string{"yes", "no"}
-	table, err := inParallel(ctx, questions, func(ctx context.Context, question string) ([]float64, error) {
-		in, err := g.encodePoll(*d, question, yesNo)
+	table, err := inParallel(ctx, worded, func(ctx context.Context, label string) ([]float64, error) {
+		in, err := g.encodePoll(*d, d.yesOrNo(label), yesNo)
 		if err != nil {
 			return nil, err
 		}
@@ -80,6 +76,17 @@ func (g *Generator) askEachLabel(ctx context.Context, d *draft) error {
 	}
 	d.labelEach(ruleYesNo, labels, table)
 	return nil
+}
+
+// yesOrNo returns the question whether a label, in its template if it has one, applies.
+func (d *draft) yesOrNo(label string) string {
+	switch {
+	case d.knows(qa.Question):
+		return prompt.IsAnswer(strings.TrimSpace(d.Question), label)
+	case d.Classify.Template != "":
+		return prompt.Concludes(label)
+	}
+	return prompt.IsAbout(label)
 }
 
 // encodePoll plans a multiple-choice question about d's text.

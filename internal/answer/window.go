@@ -39,10 +39,11 @@ func (in *input) divide(limit, special int, beside share) error {
 func (in *input) breakBefore(at, slack int) int {
 	word := 0
 	for i := at; i > at-slack; i-- {
-		if in.continuesWord(i) || !in.setApart(i) {
-			continue
+		previous := in.text(window{i - 1, i})
+		if in.continuesWord(i) || !in.setApart(i) || strings.TrimSpace(previous) == "" {
+			continue // a token that is only a space stays with the word after it
 		}
-		if strings.ContainsFunc(in.text(window{i - 1, i}), endsSentence) {
+		if strings.ContainsFunc(previous, endsSentence) {
 			return i
 		}
 		word = max(word, i)

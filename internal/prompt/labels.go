@@ -1,14 +1,13 @@
 package prompt
 
-// The wordings that turn classifying into a question with options. The command
+// These wordings turn classifying into a question with options. The command
 // bench/wordings compares them with their rivals.
-const (
-	// WhichLabel asks for one label of a text, the labels being the options.
-	WhichLabel = "What is this text about?"
 
-	// LabelSentence is the template of a label for [Concludes].
-	LabelSentence = "This text is about {}."
-)
+// WhichLabel asks for one label of a text, the labels being the options.
+const WhichLabel = "Which label fits this text best?"
+
+// IsAbout asks whether a label applies to a text, for a reply of yes or no.
+func IsAbout(label string) string { return "Is this text about " + label + "?" }
 
 // Concludes asks whether a text supports a sentence, for a reply of yes or no.
 func Concludes(sentence string) string {
