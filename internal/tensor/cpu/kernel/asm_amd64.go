@@ -4,7 +4,7 @@ import "golang.org/x/sys/cpu"
 
 func assembled() []*Set {
 	var sets []*Set
-	if cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512VL && cpu.X86.HasAVX512VNNI {
+	if cpu.X86.HasAVX512F && cpu.X86.HasAVX512BW && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512VL && cpu.X86.HasAVX512VNNI {
 		sets = append(sets, &Set{
 			Name: "avx512", FreeRows: 6,
 			mulFloats: mulFloatsAVX512, mulCodes: mulCodesAVX512, transpose: transposeAVX512, rotate: rotateAVX512, quantize: quantizeAVX512,
@@ -35,7 +35,7 @@ func mulFloatsAVX512(c, a View, b Strips, rows, strips, depth int, add bool)
 func mulCodesAVX512(c View, a Codes, panel []byte, rows int, fetch Prefetch)
 func transposeAVX512(strip, src []float32, stride, depth int)
 func rotateAVX512(dst, src, factors []float32) float32
-func quantizeAVX512(dst []int8, src []float32, factor float32) int32
+func quantizeAVX512(dst []int8, src []float32, factor float32, more bool) int32
 func dotAVX512(x, y []float32) float32
 func centreAVX512(dst, x []float32) float32
 func scaleAVX512(dst, x, gain, bias []float32, factor float32)
@@ -50,7 +50,7 @@ func mulFloatsAVX2(c, a View, b Strips, rows, strips, depth int, add bool)
 func mulCodesAVX2(c View, a Codes, panel []byte, rows int, fetch Prefetch)
 func transposeAVX2(strip, src []float32, stride, depth int)
 func rotateAVX2(dst, src, factors []float32) float32
-func quantizeAVX2(dst []int8, src []float32, factor float32) int32
+func quantizeAVX2(dst []int8, src []float32, factor float32, more bool) int32
 func dotAVX2(x, y []float32) float32
 func centreAVX2(dst, x []float32) float32
 func scaleAVX2(dst, x, gain, bias []float32, factor float32)

@@ -2561,41 +2561,72 @@ DATA words_7fffffff<>+16(SB)/8, $0x7fffffff7fffffff
 DATA words_7fffffff<>+24(SB)/8, $0x7fffffff7fffffff
 GLOBL words_7fffffff<>(SB), RODATA|NOPTR, $32
 
-// func quantizeAVX2(dst []int8, src []float32, factor float32) int32
+// func quantizeAVX2(dst []int8, src []float32, factor float32, more bool) int32
 // Requires: AVX, AVX2, MMX+
 TEXT ·quantizeAVX2(SB), NOSPLIT, $0-60
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         src_base+24(FP), CX
+	MOVBQZX      more+52(FP), DX
 	VBROADCASTSS factor+48(FP), Y0
 	VXORPS       Y1, Y1, Y1
-	MOVQ         src_len+32(FP), DX
-	XORQ         BX, BX
+	VMOVUPS      words_0_4_1_5_2_6_3_7<>+0(SB), Y2
+	MOVQ         src_len+32(FP), BX
+	XORQ         SI, SI
 
 sweep1:
-	PREFETCHT0   1024(AX)
-	VMULPS       (CX)(BX*4), Y0, Y2
-	VCVTPS2DQ    Y2, Y3
-	VCVTDQ2PS    Y3, Y4
-	VSUBPS       Y4, Y2, Y2
-	VMOVUPS      Y2, (CX)(BX*4)
-	VPADDD       Y3, Y1, Y1
-	VEXTRACTI128 $0x01, Y3, X2
-	VPACKSSDW    X2, X3, X2
-	VPACKSSWB    X2, X2, X2
-	VMOVQ        X2, (AX)
-	ADDQ         $0x08, AX
-	ADDQ         $0x00000008, BX
-	CMPQ         BX, DX
-	JL           sweep1
-	VPERM2F128   $0x01, Y1, Y1, Y0
-	VPADDD       Y0, Y1, Y1
-	VPERMILPS    $0x4e, Y1, Y0
-	VPADDD       Y0, Y1, Y1
-	VPERMILPS    $0xb1, Y1, Y0
-	VPADDD       Y0, Y1, Y1
-	VMOVSS       X1, ret+56(FP)
+	PREFETCHT0 1024(AX)
+	VMULPS     (CX)(SI*4), Y0, Y3
+	VCVTPS2DQ  Y3, Y7
+	VPADDD     Y7, Y1, Y1
+	VMULPS     32(CX)(SI*4), Y0, Y4
+	VCVTPS2DQ  Y4, Y8
+	VPADDD     Y8, Y1, Y1
+	VMULPS     64(CX)(SI*4), Y0, Y5
+	VCVTPS2DQ  Y5, Y9
+	VPADDD     Y9, Y1, Y1
+	VMULPS     96(CX)(SI*4), Y0, Y6
+	VCVTPS2DQ  Y6, Y10
+	VPADDD     Y10, Y1, Y1
+	CMPQ       DX, $0x00
+	JE         skip2
+	VCVTDQ2PS  Y7, Y11
+	VSUBPS     Y11, Y3, Y11
+	VMOVUPS    Y11, (CX)(SI*4)
+	VCVTDQ2PS  Y8, Y3
+	VSUBPS     Y3, Y4, Y3
+	VMOVUPS    Y3, 32(CX)(SI*4)
+	VCVTDQ2PS  Y9, Y3
+	VSUBPS     Y3, Y5, Y3
+	VMOVUPS    Y3, 64(CX)(SI*4)
+	VCVTDQ2PS  Y10, Y3
+	VSUBPS     Y3, Y6, Y3
+	VMOVUPS    Y3, 96(CX)(SI*4)
+
+skip2:
+	VPACKSSDW  Y8, Y7, Y7
+	VPACKSSDW  Y10, Y9, Y9
+	VPACKSSWB  Y9, Y7, Y7
+	VPERMD     Y7, Y2, Y7
+	VMOVUPS    Y7, (AX)
+	ADDQ       $0x20, AX
+	ADDQ       $0x00000020, SI
+	CMPQ       SI, BX
+	JL         sweep1
+	VPERM2F128 $0x01, Y1, Y1, Y0
+	VPADDD     Y0, Y1, Y1
+	VPERMILPS  $0x4e, Y1, Y0
+	VPADDD     Y0, Y1, Y1
+	VPERMILPS  $0xb1, Y1, Y0
+	VPADDD     Y0, Y1, Y1
+	VMOVSS     X1, ret+56(FP)
 	VZEROUPPER
 	RET
+
+DATA words_0_4_1_5_2_6_3_7<>+0(SB)/8, $0x0000000400000000
+DATA words_0_4_1_5_2_6_3_7<>+8(SB)/8, $0x0000000500000001
+DATA words_0_4_1_5_2_6_3_7<>+16(SB)/8, $0x0000000600000002
+DATA words_0_4_1_5_2_6_3_7<>+24(SB)/8, $0x0000000700000003
+GLOBL words_0_4_1_5_2_6_3_7<>(SB), RODATA|NOPTR, $32
 
 // func dotAVX2(x []float32, y []float32) float32
 // Requires: AVX, FMA3, MMX+
@@ -2924,11 +2955,11 @@ sweep9:
 	VADDPS  (CX)(R13*4), Y0, Y0
 
 skip10:
-	VMOVUPS words_0<>+0(SB), Y1
-	VMAXPS  Y0, Y1, Y0
-	CMPQ    DX, $0x00
-	JE      skip11
-	VMULPS  (R8)(R13*4), Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VMAXPS Y0, Y1, Y0
+	CMPQ   DX, $0x00
+	JE     skip11
+	VMULPS (R8)(R13*4), Y0, Y0
 
 skip11:
 	CMPQ   BX, $0x00
@@ -2949,68 +2980,75 @@ skip12:
 	RET
 
 skip7:
-	CMPQ e_Activation+160(FP), $0x02
-	JNE  skip13
-	MOVQ cols+176(FP), AX
-	MOVQ e_Bias_Data_base+40(FP), CX
-	MOVQ e_Times_Data_len+88(FP), DX
-	MOVQ e_Plus_Data_len+128(FP), BX
-	MOVQ y_Data_base+0(FP), SI
-	MOVQ y_Row+24(FP), DI
-	SHLQ $0x02, DI
-	MOVQ e_Times_Data_base+80(FP), R8
-	MOVQ e_Times_Row+104(FP), R9
-	SHLQ $0x02, R9
-	MOVQ e_Plus_Data_base+120(FP), R10
-	MOVQ e_Plus_Row+144(FP), R11
-	SHLQ $0x02, R11
-	MOVQ rows+168(FP), R12
+	CMPQ    e_Activation+160(FP), $0x02
+	JNE     skip13
+	VMOVUPS words_0_3e2e13e0_3dc4ff79_3cc7497b_3b402ca7_391f34c2_3640db8b_328ebf5a<>+0(SB), Y0
+	VMOVUPS words_3ec44444_bb979b3d_bdc6a374_bd2cfed8_bbf1945f_ba08b635_b75a7d0d_b3d0388b<>+0(SB), Y1
+	VMOVUPS words_be701ded_bdfc6b81_3c47331d_3ce3a629_3c03a62e_3a56cab3_37e90338_34906f22<>+0(SB), Y2
+	VMOVUPS words_a7080000_3d6ea912_3cbfccb5_bbc674dd_bb9b66e2_ba4955af_b819dcb3_b4f8346b<>+0(SB), Y3
+	VMOVUPS words_3cbd0c11_3a54af93_bc44e29d_bb13aacd_3aba28d9_39f3d12f_380dbcea_351ff587<>+0(SB), Y4
+	VMOVUPS words_27efa600_bbbda365_3a6619de_3add9520_b5868011_b93a5a41_b7c94a92_b538b7c2<>+0(SB), Y5
+	VMOVUPS words_bb039572_3a18e84b_3a5cb546_b9a75b21_b91a09fa_380dac38_373a2b2a_34ffd834<>+0(SB), Y6
+	VMOVUPS words_3fa6f4df<>+0(SB), Y7
+	VMOVUPS words_4b400000<>+0(SB), Y8
+	MOVQ    cols+176(FP), AX
+	MOVQ    e_Bias_Data_base+40(FP), CX
+	MOVQ    e_Times_Data_len+88(FP), DX
+	MOVQ    e_Plus_Data_len+128(FP), BX
+	MOVQ    y_Data_base+0(FP), SI
+	MOVQ    y_Row+24(FP), DI
+	SHLQ    $0x02, DI
+	MOVQ    e_Times_Data_base+80(FP), R8
+	MOVQ    e_Times_Row+104(FP), R9
+	SHLQ    $0x02, R9
+	MOVQ    e_Plus_Data_base+120(FP), R10
+	MOVQ    e_Plus_Row+144(FP), R11
+	SHLQ    $0x02, R11
+	MOVQ    rows+168(FP), R12
 
 loop14:
 	XORQ R13, R13
 
 sweep15:
-	VMOVUPS (SI)(R13*4), Y0
+	VMOVUPS (SI)(R13*4), Y9
 	CMPQ    CX, $0x00
 	JE      skip16
-	VADDPS  (CX)(R13*4), Y0, Y0
+	VADDPS  (CX)(R13*4), Y9, Y9
 
 skip16:
-	VMOVUPS      words_bd922279<>+0(SB), Y2
-	VMULPS       Y0, Y0, Y1
-	VFMADD213PS  words_bfcc422a<>+0(SB), Y1, Y2
-	VMULPS       Y0, Y2, Y2
-	VMOVUPS      words_42700000<>+0(SB), Y1
-	VMINPS       Y2, Y1, Y2
-	VMOVUPS      words_c2b00f34<>+0(SB), Y1
-	VMAXPS       Y2, Y1, Y2
-	VMOVUPS      words_4b40007f<>+0(SB), Y1
-	VFMADD231PS  words_3fb8aa3b<>+0(SB), Y2, Y1
-	VSUBPS       words_4b40007f<>+0(SB), Y1, Y3
-	VFNMADD231PS words_3f318000<>+0(SB), Y3, Y2
-	VFNMADD231PS words_b95e8083<>+0(SB), Y3, Y2
-	VPSLLD       $0x17, Y1, Y1
-	VMOVUPS      words_3ab60b61<>+0(SB), Y3
-	VFMADD213PS  words_3c088889<>+0(SB), Y2, Y3
-	VFMADD213PS  words_3d2aaaab<>+0(SB), Y2, Y3
-	VFMADD213PS  words_3e2aaaab<>+0(SB), Y2, Y3
-	VFMADD213PS  words_3f000000<>+0(SB), Y2, Y3
-	VFMADD213PS  words_3f800000<>+0(SB), Y2, Y3
-	VFMADD213PS  words_3f800000<>+0(SB), Y2, Y3
-	VMULPS       Y1, Y3, Y3
-	VADDPS       words_3f800000<>+0(SB), Y3, Y3
-	VDIVPS       Y3, Y0, Y0
-	CMPQ         DX, $0x00
-	JE           skip17
-	VMULPS       (R8)(R13*4), Y0, Y0
+	VANDPS      words_7fffffff<>+0(SB), Y9, Y10
+	VMINPS      words_40b7fb4a<>+0(SB), Y10, Y10
+	VMOVAPS     Y8, Y11
+	VFMADD231PS Y7, Y10, Y11
+	VSUBPS      Y8, Y11, Y13
+	VFMSUB213PS Y13, Y7, Y10
+	VPERMPS     Y6, Y11, Y12
+	VPERMPS     Y5, Y11, Y13
+	VFMADD213PS Y13, Y10, Y12
+	VPERMPS     Y4, Y11, Y13
+	VFMADD213PS Y13, Y10, Y12
+	VPERMPS     Y3, Y11, Y13
+	VFMADD213PS Y13, Y10, Y12
+	VPERMPS     Y2, Y11, Y13
+	VFMADD213PS Y13, Y10, Y12
+	VPERMPS     Y1, Y11, Y13
+	VFMADD213PS Y13, Y10, Y12
+	VPERMPS     Y0, Y11, Y13
+	VFMADD213PS Y13, Y10, Y12
+	VXORPS      Y10, Y10, Y10
+	VMAXPS      Y9, Y10, Y9
+	VSUBPS      Y12, Y9, Y9
+	CMPQ        DX, $0x00
+	JE          skip17
+	VMULPS      (R8)(R13*4), Y9, Y9
 
 skip17:
 	CMPQ   BX, $0x00
 	JE     skip18
-	VADDPS (R10)(R13*4), Y0, Y0
+	VADDPS (R10)(R13*4), Y9, Y9
 
 skip18:
-	VMOVUPS Y0, (SI)(R13*4)
+	VMOVUPS Y9, (SI)(R13*4)
 	ADDQ    $0x00000008, R13
 	CMPQ    R13, AX
 	JL      sweep15
@@ -3023,73 +3061,75 @@ skip18:
 	RET
 
 skip13:
-	CMPQ e_Activation+160(FP), $0x03
-	JNE  skip19
-	MOVQ cols+176(FP), AX
-	MOVQ e_Bias_Data_base+40(FP), CX
-	MOVQ e_Times_Data_len+88(FP), DX
-	MOVQ e_Plus_Data_len+128(FP), BX
-	MOVQ y_Data_base+0(FP), SI
-	MOVQ y_Row+24(FP), DI
-	SHLQ $0x02, DI
-	MOVQ e_Times_Data_base+80(FP), R8
-	MOVQ e_Times_Row+104(FP), R9
-	SHLQ $0x02, R9
-	MOVQ e_Plus_Data_base+120(FP), R10
-	MOVQ e_Plus_Row+144(FP), R11
-	SHLQ $0x02, R11
-	MOVQ rows+168(FP), R12
+	CMPQ    e_Activation+160(FP), $0x03
+	JNE     skip19
+	VMOVUPS words_0_3e2e0088_3dc49225_3cca0f34_3b598480_397e1276_37230773_34671665<>+0(SB), Y0
+	VMOVUPS words_3ec44444_bb9f1081_bdc6295e_bd2aeb42_bbfbbaee_ba3958a2_b80f3ad0_b56d5c7b<>+0(SB), Y1
+	VMOVUPS words_be701dee_bdfcc02c_3c502b9a_3ce05f90_3c01143f_3a7b6992_386f81f6_35eaf9aa<>+0(SB), Y2
+	VMOVUPS words_a5980000_3d6f35e9_3cbfa542_bbcec352_bb93c3a1_ba4f7f63_b87b852a_b613da72<>+0(SB), Y3
+	VMOVUPS words_3cbc1e61_3a821f20_bc493a9b_bb06fa34_3ab5d698_39e3342a_3839ca7c_36074015<>+0(SB), Y4
+	VMOVUPS words_2592e000_bbbdf141_3a63c703_3ae39749_b854bf2e_b924a2fe_b7d37c98_b5cf299b<>+0(SB), Y5
+	VMOVUPS words_bb00bd08_3a0a38a6_3a6daec1_b9c038b6_b905683e_3803b80b_372567e8_35584cef<>+0(SB), Y6
+	VMOVUPS words_3fa6f4df<>+0(SB), Y7
+	VMOVUPS words_4b400000<>+0(SB), Y8
+	MOVQ    cols+176(FP), AX
+	MOVQ    e_Bias_Data_base+40(FP), CX
+	MOVQ    e_Times_Data_len+88(FP), DX
+	MOVQ    e_Plus_Data_len+128(FP), BX
+	MOVQ    y_Data_base+0(FP), SI
+	MOVQ    y_Row+24(FP), DI
+	SHLQ    $0x02, DI
+	MOVQ    e_Times_Data_base+80(FP), R8
+	MOVQ    e_Times_Row+104(FP), R9
+	SHLQ    $0x02, R9
+	MOVQ    e_Plus_Data_base+120(FP), R10
+	MOVQ    e_Plus_Row+144(FP), R11
+	SHLQ    $0x02, R11
+	MOVQ    rows+168(FP), R12
 
 loop20:
 	XORQ R13, R13
 
 sweep21:
-	VMOVUPS (SI)(R13*4), Y0
+	VMOVUPS (SI)(R13*4), Y9
 	CMPQ    CX, $0x00
 	JE      skip22
-	VADDPS  (CX)(R13*4), Y0, Y0
+	VADDPS  (CX)(R13*4), Y9, Y9
 
 skip22:
-	VMOVUPS      words_b178a35f<>+0(SB), Y2
-	VMULPS       Y0, Y0, Y1
-	VFMADD213PS  words_348f7d72<>+0(SB), Y1, Y2
-	VFMADD213PS  words_b7054f5d<>+0(SB), Y1, Y2
-	VFMADD213PS  words_38e7d912<>+0(SB), Y1, Y2
-	VFMADD213PS  words_388a3c68<>+0(SB), Y1, Y2
-	VFMADD213PS  words_bd94d2df<>+0(SB), Y1, Y2
-	VFMADD213PS  words_bfcc4228<>+0(SB), Y1, Y2
-	VMULPS       Y0, Y2, Y2
-	VMOVUPS      words_42700000<>+0(SB), Y1
-	VMINPS       Y2, Y1, Y2
-	VMOVUPS      words_c2b00f34<>+0(SB), Y1
-	VMAXPS       Y2, Y1, Y2
-	VMOVUPS      words_4b40007f<>+0(SB), Y1
-	VFMADD231PS  words_3fb8aa3b<>+0(SB), Y2, Y1
-	VSUBPS       words_4b40007f<>+0(SB), Y1, Y3
-	VFNMADD231PS words_3f318000<>+0(SB), Y3, Y2
-	VFNMADD231PS words_b95e8083<>+0(SB), Y3, Y2
-	VPSLLD       $0x17, Y1, Y1
-	VMOVUPS      words_3ab60b61<>+0(SB), Y3
-	VFMADD213PS  words_3c088889<>+0(SB), Y2, Y3
-	VFMADD213PS  words_3d2aaaab<>+0(SB), Y2, Y3
-	VFMADD213PS  words_3e2aaaab<>+0(SB), Y2, Y3
-	VFMADD213PS  words_3f000000<>+0(SB), Y2, Y3
-	VFMADD213PS  words_3f800000<>+0(SB), Y2, Y3
-	VFMADD213PS  words_3f800000<>+0(SB), Y2, Y3
-	VMULPS       Y1, Y3, Y3
-	VADDPS       words_3f800000<>+0(SB), Y3, Y3
-	VDIVPS       Y3, Y0, Y0
-	CMPQ         DX, $0x00
-	JE           skip23
-	VMULPS       (R8)(R13*4), Y0, Y0
+	VANDPS      words_7fffffff<>+0(SB), Y9, Y10
+	VMINPS      words_40b7fb4a<>+0(SB), Y10, Y10
+	VMOVAPS     Y8, Y11
+	VFMADD231PS Y7, Y10, Y11
+	VSUBPS      Y8, Y11, Y13
+	VFMSUB213PS Y13, Y7, Y10
+	VPERMPS     Y6, Y11, Y12
+	VPERMPS     Y5, Y11, Y13
+	VFMADD213PS Y13, Y10, Y12
+	VPERMPS     Y4, Y11, Y13
+	VFMADD213PS Y13, Y10, Y12
+	VPERMPS     Y3, Y11, Y13
+	VFMADD213PS Y13, Y10, Y12
+	VPERMPS     Y2, Y11, Y13
+	VFMADD213PS Y13, Y10, Y12
+	VPERMPS     Y1, Y11, Y13
+	VFMADD213PS Y13, Y10, Y12
+	VPERMPS     Y0, Y11, Y13
+	VFMADD213PS Y13, Y10, Y12
+	VXORPS      Y10, Y10, Y10
+	VMAXPS      Y9, Y10, Y9
+	VSUBPS      Y12, Y9, Y9
+	CMPQ        DX, $0x00
+	JE          skip23
+	VMULPS      (R8)(R13*4), Y9, Y9
 
 skip23:
 	CMPQ   BX, $0x00
 	JE     skip24
-	VADDPS (R10)(R13*4), Y0, Y0
+	VADDPS (R10)(R13*4), Y9, Y9
 
 skip24:
-	VMOVUPS Y0, (SI)(R13*4)
+	VMOVUPS Y9, (SI)(R13*4)
 	ADDQ    $0x00000008, R13
 	CMPQ    R13, AX
 	JL      sweep21
@@ -3129,30 +3169,28 @@ sweep27:
 	VADDPS  (CX)(R13*4), Y0, Y0
 
 skip28:
-	VMOVUPS      words_c0000000<>+0(SB), Y2
-	VMULPS       Y0, Y0, Y1
-	VMULPS       Y0, Y2, Y2
-	VMOVUPS      words_42700000<>+0(SB), Y0
-	VMINPS       Y2, Y0, Y2
-	VMOVUPS      words_c2b00f34<>+0(SB), Y0
-	VMAXPS       Y2, Y0, Y2
-	VMOVUPS      words_4b40007f<>+0(SB), Y0
-	VFMADD231PS  words_3fb8aa3b<>+0(SB), Y2, Y0
-	VSUBPS       words_4b40007f<>+0(SB), Y0, Y1
-	VFNMADD231PS words_3f318000<>+0(SB), Y1, Y2
-	VFNMADD231PS words_b95e8083<>+0(SB), Y1, Y2
-	VPSLLD       $0x17, Y0, Y0
-	VMOVUPS      words_3ab60b61<>+0(SB), Y1
-	VFMADD213PS  words_3c088889<>+0(SB), Y2, Y1
-	VFMADD213PS  words_3d2aaaab<>+0(SB), Y2, Y1
-	VFMADD213PS  words_3e2aaaab<>+0(SB), Y2, Y1
-	VFMADD213PS  words_3f000000<>+0(SB), Y2, Y1
-	VFMADD213PS  words_3f800000<>+0(SB), Y2, Y1
-	VFMADD213PS  words_3f800000<>+0(SB), Y2, Y1
-	VMULPS       Y0, Y1, Y1
-	VADDPS       words_3f800000<>+0(SB), Y1, Y1
+	VMULPS       words_c0000000<>+0(SB), Y0, Y0
+	VMOVUPS      words_42700000<>+0(SB), Y1
+	VMINPS       Y0, Y1, Y0
+	VMOVUPS      words_c2b00f34<>+0(SB), Y1
+	VMAXPS       Y0, Y1, Y0
+	VMOVUPS      words_4b40007f<>+0(SB), Y1
+	VFMADD231PS  words_3fb8aa3b<>+0(SB), Y0, Y1
+	VSUBPS       words_4b40007f<>+0(SB), Y1, Y2
+	VFNMADD231PS words_3f318000<>+0(SB), Y2, Y0
+	VFNMADD231PS words_b95e8083<>+0(SB), Y2, Y0
+	VPSLLD       $0x17, Y1, Y1
+	VMOVUPS      words_3ab60b61<>+0(SB), Y2
+	VFMADD213PS  words_3c088889<>+0(SB), Y0, Y2
+	VFMADD213PS  words_3d2aaaab<>+0(SB), Y0, Y2
+	VFMADD213PS  words_3e2aaaab<>+0(SB), Y0, Y2
+	VFMADD213PS  words_3f000000<>+0(SB), Y0, Y2
+	VFMADD213PS  words_3f800000<>+0(SB), Y0, Y2
+	VFMADD213PS  words_3f800000<>+0(SB), Y0, Y2
+	VMULPS       Y1, Y2, Y2
+	VADDPS       words_3f800000<>+0(SB), Y2, Y2
 	VMOVUPS      words_40000000<>+0(SB), Y0
-	VDIVPS       Y1, Y0, Y0
+	VDIVPS       Y2, Y0, Y0
 	VSUBPS       words_3f800000<>+0(SB), Y0, Y0
 	CMPQ         DX, $0x00
 	JE           skip29
@@ -3180,77 +3218,119 @@ skip25:
 	VZEROUPPER
 	RET
 
-DATA words_0<>+0(SB)/8, $0x0000000000000000
-DATA words_0<>+8(SB)/8, $0x0000000000000000
-DATA words_0<>+16(SB)/8, $0x0000000000000000
-DATA words_0<>+24(SB)/8, $0x0000000000000000
-GLOBL words_0<>(SB), RODATA|NOPTR, $32
+DATA words_0_3e2e13e0_3dc4ff79_3cc7497b_3b402ca7_391f34c2_3640db8b_328ebf5a<>+0(SB)/8, $0x3e2e13e000000000
+DATA words_0_3e2e13e0_3dc4ff79_3cc7497b_3b402ca7_391f34c2_3640db8b_328ebf5a<>+8(SB)/8, $0x3cc7497b3dc4ff79
+DATA words_0_3e2e13e0_3dc4ff79_3cc7497b_3b402ca7_391f34c2_3640db8b_328ebf5a<>+16(SB)/8, $0x391f34c23b402ca7
+DATA words_0_3e2e13e0_3dc4ff79_3cc7497b_3b402ca7_391f34c2_3640db8b_328ebf5a<>+24(SB)/8, $0x328ebf5a3640db8b
+GLOBL words_0_3e2e13e0_3dc4ff79_3cc7497b_3b402ca7_391f34c2_3640db8b_328ebf5a<>(SB), RODATA|NOPTR, $32
 
-DATA words_bd922279<>+0(SB)/8, $0xbd922279bd922279
-DATA words_bd922279<>+8(SB)/8, $0xbd922279bd922279
-DATA words_bd922279<>+16(SB)/8, $0xbd922279bd922279
-DATA words_bd922279<>+24(SB)/8, $0xbd922279bd922279
-GLOBL words_bd922279<>(SB), RODATA|NOPTR, $32
+DATA words_3ec44444_bb979b3d_bdc6a374_bd2cfed8_bbf1945f_ba08b635_b75a7d0d_b3d0388b<>+0(SB)/8, $0xbb979b3d3ec44444
+DATA words_3ec44444_bb979b3d_bdc6a374_bd2cfed8_bbf1945f_ba08b635_b75a7d0d_b3d0388b<>+8(SB)/8, $0xbd2cfed8bdc6a374
+DATA words_3ec44444_bb979b3d_bdc6a374_bd2cfed8_bbf1945f_ba08b635_b75a7d0d_b3d0388b<>+16(SB)/8, $0xba08b635bbf1945f
+DATA words_3ec44444_bb979b3d_bdc6a374_bd2cfed8_bbf1945f_ba08b635_b75a7d0d_b3d0388b<>+24(SB)/8, $0xb3d0388bb75a7d0d
+GLOBL words_3ec44444_bb979b3d_bdc6a374_bd2cfed8_bbf1945f_ba08b635_b75a7d0d_b3d0388b<>(SB), RODATA|NOPTR, $32
 
-DATA words_bfcc422a<>+0(SB)/8, $0xbfcc422abfcc422a
-DATA words_bfcc422a<>+8(SB)/8, $0xbfcc422abfcc422a
-DATA words_bfcc422a<>+16(SB)/8, $0xbfcc422abfcc422a
-DATA words_bfcc422a<>+24(SB)/8, $0xbfcc422abfcc422a
-GLOBL words_bfcc422a<>(SB), RODATA|NOPTR, $32
+DATA words_be701ded_bdfc6b81_3c47331d_3ce3a629_3c03a62e_3a56cab3_37e90338_34906f22<>+0(SB)/8, $0xbdfc6b81be701ded
+DATA words_be701ded_bdfc6b81_3c47331d_3ce3a629_3c03a62e_3a56cab3_37e90338_34906f22<>+8(SB)/8, $0x3ce3a6293c47331d
+DATA words_be701ded_bdfc6b81_3c47331d_3ce3a629_3c03a62e_3a56cab3_37e90338_34906f22<>+16(SB)/8, $0x3a56cab33c03a62e
+DATA words_be701ded_bdfc6b81_3c47331d_3ce3a629_3c03a62e_3a56cab3_37e90338_34906f22<>+24(SB)/8, $0x34906f2237e90338
+GLOBL words_be701ded_bdfc6b81_3c47331d_3ce3a629_3c03a62e_3a56cab3_37e90338_34906f22<>(SB), RODATA|NOPTR, $32
 
-DATA words_42700000<>+0(SB)/8, $0x4270000042700000
-DATA words_42700000<>+8(SB)/8, $0x4270000042700000
-DATA words_42700000<>+16(SB)/8, $0x4270000042700000
-DATA words_42700000<>+24(SB)/8, $0x4270000042700000
-GLOBL words_42700000<>(SB), RODATA|NOPTR, $32
+DATA words_a7080000_3d6ea912_3cbfccb5_bbc674dd_bb9b66e2_ba4955af_b819dcb3_b4f8346b<>+0(SB)/8, $0x3d6ea912a7080000
+DATA words_a7080000_3d6ea912_3cbfccb5_bbc674dd_bb9b66e2_ba4955af_b819dcb3_b4f8346b<>+8(SB)/8, $0xbbc674dd3cbfccb5
+DATA words_a7080000_3d6ea912_3cbfccb5_bbc674dd_bb9b66e2_ba4955af_b819dcb3_b4f8346b<>+16(SB)/8, $0xba4955afbb9b66e2
+DATA words_a7080000_3d6ea912_3cbfccb5_bbc674dd_bb9b66e2_ba4955af_b819dcb3_b4f8346b<>+24(SB)/8, $0xb4f8346bb819dcb3
+GLOBL words_a7080000_3d6ea912_3cbfccb5_bbc674dd_bb9b66e2_ba4955af_b819dcb3_b4f8346b<>(SB), RODATA|NOPTR, $32
 
-DATA words_b178a35f<>+0(SB)/8, $0xb178a35fb178a35f
-DATA words_b178a35f<>+8(SB)/8, $0xb178a35fb178a35f
-DATA words_b178a35f<>+16(SB)/8, $0xb178a35fb178a35f
-DATA words_b178a35f<>+24(SB)/8, $0xb178a35fb178a35f
-GLOBL words_b178a35f<>(SB), RODATA|NOPTR, $32
+DATA words_3cbd0c11_3a54af93_bc44e29d_bb13aacd_3aba28d9_39f3d12f_380dbcea_351ff587<>+0(SB)/8, $0x3a54af933cbd0c11
+DATA words_3cbd0c11_3a54af93_bc44e29d_bb13aacd_3aba28d9_39f3d12f_380dbcea_351ff587<>+8(SB)/8, $0xbb13aacdbc44e29d
+DATA words_3cbd0c11_3a54af93_bc44e29d_bb13aacd_3aba28d9_39f3d12f_380dbcea_351ff587<>+16(SB)/8, $0x39f3d12f3aba28d9
+DATA words_3cbd0c11_3a54af93_bc44e29d_bb13aacd_3aba28d9_39f3d12f_380dbcea_351ff587<>+24(SB)/8, $0x351ff587380dbcea
+GLOBL words_3cbd0c11_3a54af93_bc44e29d_bb13aacd_3aba28d9_39f3d12f_380dbcea_351ff587<>(SB), RODATA|NOPTR, $32
 
-DATA words_348f7d72<>+0(SB)/8, $0x348f7d72348f7d72
-DATA words_348f7d72<>+8(SB)/8, $0x348f7d72348f7d72
-DATA words_348f7d72<>+16(SB)/8, $0x348f7d72348f7d72
-DATA words_348f7d72<>+24(SB)/8, $0x348f7d72348f7d72
-GLOBL words_348f7d72<>(SB), RODATA|NOPTR, $32
+DATA words_27efa600_bbbda365_3a6619de_3add9520_b5868011_b93a5a41_b7c94a92_b538b7c2<>+0(SB)/8, $0xbbbda36527efa600
+DATA words_27efa600_bbbda365_3a6619de_3add9520_b5868011_b93a5a41_b7c94a92_b538b7c2<>+8(SB)/8, $0x3add95203a6619de
+DATA words_27efa600_bbbda365_3a6619de_3add9520_b5868011_b93a5a41_b7c94a92_b538b7c2<>+16(SB)/8, $0xb93a5a41b5868011
+DATA words_27efa600_bbbda365_3a6619de_3add9520_b5868011_b93a5a41_b7c94a92_b538b7c2<>+24(SB)/8, $0xb538b7c2b7c94a92
+GLOBL words_27efa600_bbbda365_3a6619de_3add9520_b5868011_b93a5a41_b7c94a92_b538b7c2<>(SB), RODATA|NOPTR, $32
 
-DATA words_b7054f5d<>+0(SB)/8, $0xb7054f5db7054f5d
-DATA words_b7054f5d<>+8(SB)/8, $0xb7054f5db7054f5d
-DATA words_b7054f5d<>+16(SB)/8, $0xb7054f5db7054f5d
-DATA words_b7054f5d<>+24(SB)/8, $0xb7054f5db7054f5d
-GLOBL words_b7054f5d<>(SB), RODATA|NOPTR, $32
+DATA words_bb039572_3a18e84b_3a5cb546_b9a75b21_b91a09fa_380dac38_373a2b2a_34ffd834<>+0(SB)/8, $0x3a18e84bbb039572
+DATA words_bb039572_3a18e84b_3a5cb546_b9a75b21_b91a09fa_380dac38_373a2b2a_34ffd834<>+8(SB)/8, $0xb9a75b213a5cb546
+DATA words_bb039572_3a18e84b_3a5cb546_b9a75b21_b91a09fa_380dac38_373a2b2a_34ffd834<>+16(SB)/8, $0x380dac38b91a09fa
+DATA words_bb039572_3a18e84b_3a5cb546_b9a75b21_b91a09fa_380dac38_373a2b2a_34ffd834<>+24(SB)/8, $0x34ffd834373a2b2a
+GLOBL words_bb039572_3a18e84b_3a5cb546_b9a75b21_b91a09fa_380dac38_373a2b2a_34ffd834<>(SB), RODATA|NOPTR, $32
 
-DATA words_38e7d912<>+0(SB)/8, $0x38e7d91238e7d912
-DATA words_38e7d912<>+8(SB)/8, $0x38e7d91238e7d912
-DATA words_38e7d912<>+16(SB)/8, $0x38e7d91238e7d912
-DATA words_38e7d912<>+24(SB)/8, $0x38e7d91238e7d912
-GLOBL words_38e7d912<>(SB), RODATA|NOPTR, $32
+DATA words_3fa6f4df<>+0(SB)/8, $0x3fa6f4df3fa6f4df
+DATA words_3fa6f4df<>+8(SB)/8, $0x3fa6f4df3fa6f4df
+DATA words_3fa6f4df<>+16(SB)/8, $0x3fa6f4df3fa6f4df
+DATA words_3fa6f4df<>+24(SB)/8, $0x3fa6f4df3fa6f4df
+GLOBL words_3fa6f4df<>(SB), RODATA|NOPTR, $32
 
-DATA words_388a3c68<>+0(SB)/8, $0x388a3c68388a3c68
-DATA words_388a3c68<>+8(SB)/8, $0x388a3c68388a3c68
-DATA words_388a3c68<>+16(SB)/8, $0x388a3c68388a3c68
-DATA words_388a3c68<>+24(SB)/8, $0x388a3c68388a3c68
-GLOBL words_388a3c68<>(SB), RODATA|NOPTR, $32
+DATA words_4b400000<>+0(SB)/8, $0x4b4000004b400000
+DATA words_4b400000<>+8(SB)/8, $0x4b4000004b400000
+DATA words_4b400000<>+16(SB)/8, $0x4b4000004b400000
+DATA words_4b400000<>+24(SB)/8, $0x4b4000004b400000
+GLOBL words_4b400000<>(SB), RODATA|NOPTR, $32
 
-DATA words_bd94d2df<>+0(SB)/8, $0xbd94d2dfbd94d2df
-DATA words_bd94d2df<>+8(SB)/8, $0xbd94d2dfbd94d2df
-DATA words_bd94d2df<>+16(SB)/8, $0xbd94d2dfbd94d2df
-DATA words_bd94d2df<>+24(SB)/8, $0xbd94d2dfbd94d2df
-GLOBL words_bd94d2df<>(SB), RODATA|NOPTR, $32
+DATA words_40b7fb4a<>+0(SB)/8, $0x40b7fb4a40b7fb4a
+DATA words_40b7fb4a<>+8(SB)/8, $0x40b7fb4a40b7fb4a
+DATA words_40b7fb4a<>+16(SB)/8, $0x40b7fb4a40b7fb4a
+DATA words_40b7fb4a<>+24(SB)/8, $0x40b7fb4a40b7fb4a
+GLOBL words_40b7fb4a<>(SB), RODATA|NOPTR, $32
 
-DATA words_bfcc4228<>+0(SB)/8, $0xbfcc4228bfcc4228
-DATA words_bfcc4228<>+8(SB)/8, $0xbfcc4228bfcc4228
-DATA words_bfcc4228<>+16(SB)/8, $0xbfcc4228bfcc4228
-DATA words_bfcc4228<>+24(SB)/8, $0xbfcc4228bfcc4228
-GLOBL words_bfcc4228<>(SB), RODATA|NOPTR, $32
+DATA words_0_3e2e0088_3dc49225_3cca0f34_3b598480_397e1276_37230773_34671665<>+0(SB)/8, $0x3e2e008800000000
+DATA words_0_3e2e0088_3dc49225_3cca0f34_3b598480_397e1276_37230773_34671665<>+8(SB)/8, $0x3cca0f343dc49225
+DATA words_0_3e2e0088_3dc49225_3cca0f34_3b598480_397e1276_37230773_34671665<>+16(SB)/8, $0x397e12763b598480
+DATA words_0_3e2e0088_3dc49225_3cca0f34_3b598480_397e1276_37230773_34671665<>+24(SB)/8, $0x3467166537230773
+GLOBL words_0_3e2e0088_3dc49225_3cca0f34_3b598480_397e1276_37230773_34671665<>(SB), RODATA|NOPTR, $32
+
+DATA words_3ec44444_bb9f1081_bdc6295e_bd2aeb42_bbfbbaee_ba3958a2_b80f3ad0_b56d5c7b<>+0(SB)/8, $0xbb9f10813ec44444
+DATA words_3ec44444_bb9f1081_bdc6295e_bd2aeb42_bbfbbaee_ba3958a2_b80f3ad0_b56d5c7b<>+8(SB)/8, $0xbd2aeb42bdc6295e
+DATA words_3ec44444_bb9f1081_bdc6295e_bd2aeb42_bbfbbaee_ba3958a2_b80f3ad0_b56d5c7b<>+16(SB)/8, $0xba3958a2bbfbbaee
+DATA words_3ec44444_bb9f1081_bdc6295e_bd2aeb42_bbfbbaee_ba3958a2_b80f3ad0_b56d5c7b<>+24(SB)/8, $0xb56d5c7bb80f3ad0
+GLOBL words_3ec44444_bb9f1081_bdc6295e_bd2aeb42_bbfbbaee_ba3958a2_b80f3ad0_b56d5c7b<>(SB), RODATA|NOPTR, $32
+
+DATA words_be701dee_bdfcc02c_3c502b9a_3ce05f90_3c01143f_3a7b6992_386f81f6_35eaf9aa<>+0(SB)/8, $0xbdfcc02cbe701dee
+DATA words_be701dee_bdfcc02c_3c502b9a_3ce05f90_3c01143f_3a7b6992_386f81f6_35eaf9aa<>+8(SB)/8, $0x3ce05f903c502b9a
+DATA words_be701dee_bdfcc02c_3c502b9a_3ce05f90_3c01143f_3a7b6992_386f81f6_35eaf9aa<>+16(SB)/8, $0x3a7b69923c01143f
+DATA words_be701dee_bdfcc02c_3c502b9a_3ce05f90_3c01143f_3a7b6992_386f81f6_35eaf9aa<>+24(SB)/8, $0x35eaf9aa386f81f6
+GLOBL words_be701dee_bdfcc02c_3c502b9a_3ce05f90_3c01143f_3a7b6992_386f81f6_35eaf9aa<>(SB), RODATA|NOPTR, $32
+
+DATA words_a5980000_3d6f35e9_3cbfa542_bbcec352_bb93c3a1_ba4f7f63_b87b852a_b613da72<>+0(SB)/8, $0x3d6f35e9a5980000
+DATA words_a5980000_3d6f35e9_3cbfa542_bbcec352_bb93c3a1_ba4f7f63_b87b852a_b613da72<>+8(SB)/8, $0xbbcec3523cbfa542
+DATA words_a5980000_3d6f35e9_3cbfa542_bbcec352_bb93c3a1_ba4f7f63_b87b852a_b613da72<>+16(SB)/8, $0xba4f7f63bb93c3a1
+DATA words_a5980000_3d6f35e9_3cbfa542_bbcec352_bb93c3a1_ba4f7f63_b87b852a_b613da72<>+24(SB)/8, $0xb613da72b87b852a
+GLOBL words_a5980000_3d6f35e9_3cbfa542_bbcec352_bb93c3a1_ba4f7f63_b87b852a_b613da72<>(SB), RODATA|NOPTR, $32
+
+DATA words_3cbc1e61_3a821f20_bc493a9b_bb06fa34_3ab5d698_39e3342a_3839ca7c_36074015<>+0(SB)/8, $0x3a821f203cbc1e61
+DATA words_3cbc1e61_3a821f20_bc493a9b_bb06fa34_3ab5d698_39e3342a_3839ca7c_36074015<>+8(SB)/8, $0xbb06fa34bc493a9b
+DATA words_3cbc1e61_3a821f20_bc493a9b_bb06fa34_3ab5d698_39e3342a_3839ca7c_36074015<>+16(SB)/8, $0x39e3342a3ab5d698
+DATA words_3cbc1e61_3a821f20_bc493a9b_bb06fa34_3ab5d698_39e3342a_3839ca7c_36074015<>+24(SB)/8, $0x360740153839ca7c
+GLOBL words_3cbc1e61_3a821f20_bc493a9b_bb06fa34_3ab5d698_39e3342a_3839ca7c_36074015<>(SB), RODATA|NOPTR, $32
+
+DATA words_2592e000_bbbdf141_3a63c703_3ae39749_b854bf2e_b924a2fe_b7d37c98_b5cf299b<>+0(SB)/8, $0xbbbdf1412592e000
+DATA words_2592e000_bbbdf141_3a63c703_3ae39749_b854bf2e_b924a2fe_b7d37c98_b5cf299b<>+8(SB)/8, $0x3ae397493a63c703
+DATA words_2592e000_bbbdf141_3a63c703_3ae39749_b854bf2e_b924a2fe_b7d37c98_b5cf299b<>+16(SB)/8, $0xb924a2feb854bf2e
+DATA words_2592e000_bbbdf141_3a63c703_3ae39749_b854bf2e_b924a2fe_b7d37c98_b5cf299b<>+24(SB)/8, $0xb5cf299bb7d37c98
+GLOBL words_2592e000_bbbdf141_3a63c703_3ae39749_b854bf2e_b924a2fe_b7d37c98_b5cf299b<>(SB), RODATA|NOPTR, $32
+
+DATA words_bb00bd08_3a0a38a6_3a6daec1_b9c038b6_b905683e_3803b80b_372567e8_35584cef<>+0(SB)/8, $0x3a0a38a6bb00bd08
+DATA words_bb00bd08_3a0a38a6_3a6daec1_b9c038b6_b905683e_3803b80b_372567e8_35584cef<>+8(SB)/8, $0xb9c038b63a6daec1
+DATA words_bb00bd08_3a0a38a6_3a6daec1_b9c038b6_b905683e_3803b80b_372567e8_35584cef<>+16(SB)/8, $0x3803b80bb905683e
+DATA words_bb00bd08_3a0a38a6_3a6daec1_b9c038b6_b905683e_3803b80b_372567e8_35584cef<>+24(SB)/8, $0x35584cef372567e8
+GLOBL words_bb00bd08_3a0a38a6_3a6daec1_b9c038b6_b905683e_3803b80b_372567e8_35584cef<>(SB), RODATA|NOPTR, $32
 
 DATA words_c0000000<>+0(SB)/8, $0xc0000000c0000000
 DATA words_c0000000<>+8(SB)/8, $0xc0000000c0000000
 DATA words_c0000000<>+16(SB)/8, $0xc0000000c0000000
 DATA words_c0000000<>+24(SB)/8, $0xc0000000c0000000
 GLOBL words_c0000000<>(SB), RODATA|NOPTR, $32
+
+DATA words_42700000<>+0(SB)/8, $0x4270000042700000
+DATA words_42700000<>+8(SB)/8, $0x4270000042700000
+DATA words_42700000<>+16(SB)/8, $0x4270000042700000
+DATA words_42700000<>+24(SB)/8, $0x4270000042700000
+GLOBL words_42700000<>(SB), RODATA|NOPTR, $32
 
 DATA words_40000000<>+0(SB)/8, $0x4000000040000000
 DATA words_40000000<>+8(SB)/8, $0x4000000040000000

@@ -3652,28 +3652,56 @@ DATA words_7fffffff<>+48(SB)/8, $0x7fffffff7fffffff
 DATA words_7fffffff<>+56(SB)/8, $0x7fffffff7fffffff
 GLOBL words_7fffffff<>(SB), RODATA|NOPTR, $64
 
-// func quantizeAVX512(dst []int8, src []float32, factor float32) int32
-// Requires: AVX, AVX512DQ, AVX512F, MMX+
+// func quantizeAVX512(dst []int8, src []float32, factor float32, more bool) int32
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, MMX+
 TEXT ·quantizeAVX512(SB), NOSPLIT, $0-60
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         src_base+24(FP), CX
+	MOVBQZX      more+52(FP), DX
 	VBROADCASTSS factor+48(FP), Z0
 	VXORPS       Z1, Z1, Z1
-	MOVQ         src_len+32(FP), DX
-	XORQ         BX, BX
+	VMOVUPS      words_0_4_8_c_1_5_9_d_2_6_a_e_3_7_b_f<>+0(SB), Z2
+	MOVQ         src_len+32(FP), BX
+	XORQ         SI, SI
 
 sweep1:
 	PREFETCHT0 1024(AX)
-	VMULPS     (CX)(BX*4), Z0, Z2
-	VCVTPS2DQ  Z2, Z3
-	VCVTDQ2PS  Z3, Z4
-	VSUBPS     Z4, Z2, Z2
-	VMOVUPS    Z2, (CX)(BX*4)
-	VPADDD     Z3, Z1, Z1
-	VPMOVSDB   Z3, (AX)
-	ADDQ       $0x10, AX
-	ADDQ       $0x00000010, BX
-	CMPQ       BX, DX
+	VMULPS     (CX)(SI*4), Z0, Z3
+	VCVTPS2DQ  Z3, Z7
+	VPADDD     Z7, Z1, Z1
+	VMULPS     64(CX)(SI*4), Z0, Z4
+	VCVTPS2DQ  Z4, Z8
+	VPADDD     Z8, Z1, Z1
+	VMULPS     128(CX)(SI*4), Z0, Z5
+	VCVTPS2DQ  Z5, Z9
+	VPADDD     Z9, Z1, Z1
+	VMULPS     192(CX)(SI*4), Z0, Z6
+	VCVTPS2DQ  Z6, Z10
+	VPADDD     Z10, Z1, Z1
+	CMPQ       DX, $0x00
+	JE         skip2
+	VCVTDQ2PS  Z7, Z11
+	VSUBPS     Z11, Z3, Z11
+	VMOVUPS    Z11, (CX)(SI*4)
+	VCVTDQ2PS  Z8, Z3
+	VSUBPS     Z3, Z4, Z3
+	VMOVUPS    Z3, 64(CX)(SI*4)
+	VCVTDQ2PS  Z9, Z3
+	VSUBPS     Z3, Z5, Z3
+	VMOVUPS    Z3, 128(CX)(SI*4)
+	VCVTDQ2PS  Z10, Z3
+	VSUBPS     Z3, Z6, Z3
+	VMOVUPS    Z3, 192(CX)(SI*4)
+
+skip2:
+	VPACKSSDW  Z8, Z7, Z7
+	VPACKSSDW  Z10, Z9, Z9
+	VPACKSSWB  Z9, Z7, Z7
+	VPERMD     Z7, Z2, Z7
+	VMOVUPS    Z7, (AX)
+	ADDQ       $0x40, AX
+	ADDQ       $0x00000040, SI
+	CMPQ       SI, BX
 	JL         sweep1
 	VSHUFF32X4 $0x4e, Z1, Z1, Z0
 	VPADDD     Z0, Z1, Z1
@@ -3686,6 +3714,16 @@ sweep1:
 	VMOVSS     X1, ret+56(FP)
 	VZEROUPPER
 	RET
+
+DATA words_0_4_8_c_1_5_9_d_2_6_a_e_3_7_b_f<>+0(SB)/8, $0x0000000400000000
+DATA words_0_4_8_c_1_5_9_d_2_6_a_e_3_7_b_f<>+8(SB)/8, $0x0000000c00000008
+DATA words_0_4_8_c_1_5_9_d_2_6_a_e_3_7_b_f<>+16(SB)/8, $0x0000000500000001
+DATA words_0_4_8_c_1_5_9_d_2_6_a_e_3_7_b_f<>+24(SB)/8, $0x0000000d00000009
+DATA words_0_4_8_c_1_5_9_d_2_6_a_e_3_7_b_f<>+32(SB)/8, $0x0000000600000002
+DATA words_0_4_8_c_1_5_9_d_2_6_a_e_3_7_b_f<>+40(SB)/8, $0x0000000e0000000a
+DATA words_0_4_8_c_1_5_9_d_2_6_a_e_3_7_b_f<>+48(SB)/8, $0x0000000700000003
+DATA words_0_4_8_c_1_5_9_d_2_6_a_e_3_7_b_f<>+56(SB)/8, $0x0000000f0000000b
+GLOBL words_0_4_8_c_1_5_9_d_2_6_a_e_3_7_b_f<>(SB), RODATA|NOPTR, $64
 
 // func dotAVX512(x []float32, y []float32) float32
 // Requires: AVX, AVX512DQ, AVX512F, MMX+
@@ -3993,7 +4031,7 @@ DATA words_3f800000<>+56(SB)/8, $0x3f8000003f800000
 GLOBL words_3f800000<>(SB), RODATA|NOPTR, $64
 
 // func endAVX512(y struct{Data []float32; Row int; Col int}, e struct{Bias struct{Data []float32; Row int; Col int}; Times struct{Data []float32; Row int; Col int}; Plus struct{Data []float32; Row int; Col int}; Activation int}, rows int, cols int)
-// Requires: AVX, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F
 TEXT ·endAVX512(SB), NOSPLIT, $0-184
 	CMPQ e_Activation+160(FP), $0x00
 	JNE  skip1
@@ -4072,11 +4110,11 @@ sweep9:
 	VADDPS  (CX)(R13*4), Z0, Z0
 
 skip10:
-	VMOVUPS words_0<>+0(SB), Z1
-	VMAXPS  Z0, Z1, Z0
-	CMPQ    DX, $0x00
-	JE      skip11
-	VMULPS  (R8)(R13*4), Z0, Z0
+	VXORPS Z1, Z1, Z1
+	VMAXPS Z0, Z1, Z0
+	CMPQ   DX, $0x00
+	JE     skip11
+	VMULPS (R8)(R13*4), Z0, Z0
 
 skip11:
 	CMPQ   BX, $0x00
@@ -4097,68 +4135,69 @@ skip12:
 	RET
 
 skip7:
-	CMPQ e_Activation+160(FP), $0x02
-	JNE  skip13
-	MOVQ cols+176(FP), AX
-	MOVQ e_Bias_Data_base+40(FP), CX
-	MOVQ e_Times_Data_len+88(FP), DX
-	MOVQ e_Plus_Data_len+128(FP), BX
-	MOVQ y_Data_base+0(FP), SI
-	MOVQ y_Row+24(FP), DI
-	SHLQ $0x02, DI
-	MOVQ e_Times_Data_base+80(FP), R8
-	MOVQ e_Times_Row+104(FP), R9
-	SHLQ $0x02, R9
-	MOVQ e_Plus_Data_base+120(FP), R10
-	MOVQ e_Plus_Row+144(FP), R11
-	SHLQ $0x02, R11
-	MOVQ rows+168(FP), R12
+	CMPQ    e_Activation+160(FP), $0x02
+	JNE     skip13
+	VMOVUPS words_0_3e06fc53_3e2e18df_3e179ef2_3dd1e754_3d71c4e9_3ceaf1f8_3c409284_3b83fd4b_3a9535d3_3988be88_38475ffd_36e2ab52_3544de83_337fde40_3173a2f0<>+0(SB), Z0
+	VMOVUPS words_3e3def7c_3da50c43_3adec78d_bd20ce2b_bd42bc57_bd1a2b78_bcbd61c5_bc3ca220_bb99b8c7_bacbbda3_b9d8a3ee_b8b5a5b3_b76baa34_b5e7daeb_b42973ff_b2342a9d<>+0(SB), Z1
+	VMOVUPS words_bd60df9c_bd435ba3_bcf73439_bc3920ad_3ae0cee6_3be5e80e_3be19a60_3b966672_3b199f80_3a76f2a7_399c0e2d_38994cd5_376662f4_36020fee_34587f6a_32823c4a<>+0(SB), Z2
+	VMOVUPS words_2501c000_3b93da1a_3bd61f67_3bb5f15e_3b455d8c_3a3591b1_ba110462_ba5978b0_ba223363_b9aa937d_b9068bb1_b820bf52_b710817c_b5c10730_b43ca0e4_b28494bb<>+0(SB), Z3
+	VMOVUPS words_3aa4c817_3a69cdda_38d0dc8d_ba09d622_ba2f7361_b9efd30f_b934c829_37611422_389eaeaa_38870652_380f9b8b_3757b68d_366a9ebb_3538d196_33d10830_322785a8<>+0(SB), Z4
+	VMOVUPS words_402c8591<>+0(SB), Z5
+	VMOVUPS words_4b400000<>+0(SB), Z6
+	MOVQ    cols+176(FP), AX
+	MOVQ    e_Bias_Data_base+40(FP), CX
+	MOVQ    e_Times_Data_len+88(FP), DX
+	MOVQ    e_Plus_Data_len+128(FP), BX
+	MOVQ    y_Data_base+0(FP), SI
+	MOVQ    y_Row+24(FP), DI
+	SHLQ    $0x02, DI
+	MOVQ    e_Times_Data_base+80(FP), R8
+	MOVQ    e_Times_Row+104(FP), R9
+	SHLQ    $0x02, R9
+	MOVQ    e_Plus_Data_base+120(FP), R10
+	MOVQ    e_Plus_Row+144(FP), R11
+	SHLQ    $0x02, R11
+	MOVQ    rows+168(FP), R12
 
 loop14:
 	XORQ R13, R13
 
 sweep15:
-	VMOVUPS (SI)(R13*4), Z0
+	VMOVUPS (SI)(R13*4), Z7
 	CMPQ    CX, $0x00
 	JE      skip16
-	VADDPS  (CX)(R13*4), Z0, Z0
+	VADDPS  (CX)(R13*4), Z7, Z7
 
 skip16:
-	VMOVUPS      words_bd922279<>+0(SB), Z2
-	VMULPS       Z0, Z0, Z1
-	VFMADD213PS  words_bfcc422a<>+0(SB), Z1, Z2
-	VMULPS       Z0, Z2, Z2
-	VMOVUPS      words_42700000<>+0(SB), Z1
-	VMINPS       Z2, Z1, Z2
-	VMOVUPS      words_c2b00f34<>+0(SB), Z1
-	VMAXPS       Z2, Z1, Z2
-	VMOVUPS      words_4b40007f<>+0(SB), Z1
-	VFMADD231PS  words_3fb8aa3b<>+0(SB), Z2, Z1
-	VSUBPS       words_4b40007f<>+0(SB), Z1, Z3
-	VFNMADD231PS words_3f318000<>+0(SB), Z3, Z2
-	VFNMADD231PS words_b95e8083<>+0(SB), Z3, Z2
-	VPSLLD       $0x17, Z1, Z1
-	VMOVUPS      words_3ab60b61<>+0(SB), Z3
-	VFMADD213PS  words_3c088889<>+0(SB), Z2, Z3
-	VFMADD213PS  words_3d2aaaab<>+0(SB), Z2, Z3
-	VFMADD213PS  words_3e2aaaab<>+0(SB), Z2, Z3
-	VFMADD213PS  words_3f000000<>+0(SB), Z2, Z3
-	VFMADD213PS  words_3f800000<>+0(SB), Z2, Z3
-	VFMADD213PS  words_3f800000<>+0(SB), Z2, Z3
-	VMULPS       Z1, Z3, Z3
-	VADDPS       words_3f800000<>+0(SB), Z3, Z3
-	VDIVPS       Z3, Z0, Z0
-	CMPQ         DX, $0x00
-	JE           skip17
-	VMULPS       (R8)(R13*4), Z0, Z0
+	VANDPS      words_7fffffff<>+0(SB), Z7, Z8
+	VMINPS      words_40b7fb4a<>+0(SB), Z8, Z8
+	VMOVAPS     Z6, Z9
+	VFMADD231PS Z5, Z8, Z9
+	VSUBPS      Z6, Z9, Z11
+	VFMSUB213PS Z11, Z5, Z8
+	VPERMPS     Z4, Z9, Z10
+	VPERMPS     Z3, Z9, Z11
+	VFMADD213PS Z11, Z8, Z10
+	VPERMPS     Z2, Z9, Z11
+	VFMADD213PS Z11, Z8, Z10
+	VPERMPS     Z1, Z9, Z11
+	VFMADD213PS Z11, Z8, Z10
+	VPERMPS     Z0, Z9, Z11
+	VFMADD213PS Z11, Z8, Z10
+	VXORPS      Z8, Z8, Z8
+	VMAXPS      Z7, Z8, Z7
+	VSUBPS      Z10, Z7, Z7
+	CMPQ        DX, $0x00
+	JE          skip17
+	VMULPS      (R8)(R13*4), Z7, Z7
 
 skip17:
 	CMPQ   BX, $0x00
 	JE     skip18
-	VADDPS (R10)(R13*4), Z0, Z0
+	VADDPS (R10)(R13*4), Z7, Z7
 
 skip18:
-	VMOVUPS Z0, (SI)(R13*4)
+	VMOVUPS Z7, (SI)(R13*4)
 	ADDQ    $0x00000010, R13
 	CMPQ    R13, AX
 	JL      sweep15
@@ -4171,73 +4210,69 @@ skip18:
 	RET
 
 skip13:
-	CMPQ e_Activation+160(FP), $0x03
-	JNE  skip19
-	MOVQ cols+176(FP), AX
-	MOVQ e_Bias_Data_base+40(FP), CX
-	MOVQ e_Times_Data_len+88(FP), DX
-	MOVQ e_Plus_Data_len+128(FP), BX
-	MOVQ y_Data_base+0(FP), SI
-	MOVQ y_Row+24(FP), DI
-	SHLQ $0x02, DI
-	MOVQ e_Times_Data_base+80(FP), R8
-	MOVQ e_Times_Row+104(FP), R9
-	SHLQ $0x02, R9
-	MOVQ e_Plus_Data_base+120(FP), R10
-	MOVQ e_Plus_Row+144(FP), R11
-	SHLQ $0x02, R11
-	MOVQ rows+168(FP), R12
+	CMPQ    e_Activation+160(FP), $0x03
+	JNE     skip19
+	VMOVUPS words_0_3e06fad7_3e2e0768_3e176d12_3dd17351_3d71abce_3ced4978_3c482f50_3b91de59_3ab82a59_39c9cf70_38c02aea_379f21d8_3665516a_350fd22d_339d1144<>+0(SB), Z0
+	VMOVUPS words_3e3def7c_3da500f3_3ad107d5_bd214429_bd4269ff_bd18f73e_bcbb18cb_bc3b981a_bb9dcd6f_bae171ea_ba09ba8b_b9109267_b802c512_b6cc4b0f_b58a04fc_b4217c70<>+0(SB), Z1
+	VMOVUPS words_bd60df9f_bd437a16_bcf7894f_bc385d33_3af1849e_3be7f58c_3bdf2e26_3b927daf_3b15cc36_3a79f0b8_39ade2fc_38cc419b_37cc18a0_36ae5c37_357f9e71_3421318f<>+0(SB), Z2
+	VMOVUPS words_a43c0000_3b9369db_3bd688bf_3bb72c5d_3b45b5da_3a2a6775_ba1a75ab_ba57cdd1_ba1b2fbe_b9a2323a_b90609e0_b835686c_b74cc235_b642deb3_b51d7f28_b3d946ba<>+0(SB), Z3
+	VMOVUPS words_3aa3fd23_3a6a2782_38e551bd_ba09e292_ba3317c5_b9f34b09_b92b879b_37c15f31_389f621c_387b706f_380424ac_37548a18_368977e3_35929100_3482a268_33447231<>+0(SB), Z4
+	VMOVUPS words_402c8591<>+0(SB), Z5
+	VMOVUPS words_4b400000<>+0(SB), Z6
+	MOVQ    cols+176(FP), AX
+	MOVQ    e_Bias_Data_base+40(FP), CX
+	MOVQ    e_Times_Data_len+88(FP), DX
+	MOVQ    e_Plus_Data_len+128(FP), BX
+	MOVQ    y_Data_base+0(FP), SI
+	MOVQ    y_Row+24(FP), DI
+	SHLQ    $0x02, DI
+	MOVQ    e_Times_Data_base+80(FP), R8
+	MOVQ    e_Times_Row+104(FP), R9
+	SHLQ    $0x02, R9
+	MOVQ    e_Plus_Data_base+120(FP), R10
+	MOVQ    e_Plus_Row+144(FP), R11
+	SHLQ    $0x02, R11
+	MOVQ    rows+168(FP), R12
 
 loop20:
 	XORQ R13, R13
 
 sweep21:
-	VMOVUPS (SI)(R13*4), Z0
+	VMOVUPS (SI)(R13*4), Z7
 	CMPQ    CX, $0x00
 	JE      skip22
-	VADDPS  (CX)(R13*4), Z0, Z0
+	VADDPS  (CX)(R13*4), Z7, Z7
 
 skip22:
-	VMOVUPS      words_b178a35f<>+0(SB), Z2
-	VMULPS       Z0, Z0, Z1
-	VFMADD213PS  words_348f7d72<>+0(SB), Z1, Z2
-	VFMADD213PS  words_b7054f5d<>+0(SB), Z1, Z2
-	VFMADD213PS  words_38e7d912<>+0(SB), Z1, Z2
-	VFMADD213PS  words_388a3c68<>+0(SB), Z1, Z2
-	VFMADD213PS  words_bd94d2df<>+0(SB), Z1, Z2
-	VFMADD213PS  words_bfcc4228<>+0(SB), Z1, Z2
-	VMULPS       Z0, Z2, Z2
-	VMOVUPS      words_42700000<>+0(SB), Z1
-	VMINPS       Z2, Z1, Z2
-	VMOVUPS      words_c2b00f34<>+0(SB), Z1
-	VMAXPS       Z2, Z1, Z2
-	VMOVUPS      words_4b40007f<>+0(SB), Z1
-	VFMADD231PS  words_3fb8aa3b<>+0(SB), Z2, Z1
-	VSUBPS       words_4b40007f<>+0(SB), Z1, Z3
-	VFNMADD231PS words_3f318000<>+0(SB), Z3, Z2
-	VFNMADD231PS words_b95e8083<>+0(SB), Z3, Z2
-	VPSLLD       $0x17, Z1, Z1
-	VMOVUPS      words_3ab60b61<>+0(SB), Z3
-	VFMADD213PS  words_3c088889<>+0(SB), Z2, Z3
-	VFMADD213PS  words_3d2aaaab<>+0(SB), Z2, Z3
-	VFMADD213PS  words_3e2aaaab<>+0(SB), Z2, Z3
-	VFMADD213PS  words_3f000000<>+0(SB), Z2, Z3
-	VFMADD213PS  words_3f800000<>+0(SB), Z2, Z3
-	VFMADD213PS  words_3f800000<>+0(SB), Z2, Z3
-	VMULPS       Z1, Z3, Z3
-	VADDPS       words_3f800000<>+0(SB), Z3, Z3
-	VDIVPS       Z3, Z0, Z0
-	CMPQ         DX, $0x00
-	JE           skip23
-	VMULPS       (R8)(R13*4), Z0, Z0
+	VANDPS      words_7fffffff<>+0(SB), Z7, Z8
+	VMINPS      words_40b7fb4a<>+0(SB), Z8, Z8
+	VMOVAPS     Z6, Z9
+	VFMADD231PS Z5, Z8, Z9
+	VSUBPS      Z6, Z9, Z11
+	VFMSUB213PS Z11, Z5, Z8
+	VPERMPS     Z4, Z9, Z10
+	VPERMPS     Z3, Z9, Z11
+	VFMADD213PS Z11, Z8, Z10
+	VPERMPS     Z2, Z9, Z11
+	VFMADD213PS Z11, Z8, Z10
+	VPERMPS     Z1, Z9, Z11
+	VFMADD213PS Z11, Z8, Z10
+	VPERMPS     Z0, Z9, Z11
+	VFMADD213PS Z11, Z8, Z10
+	VXORPS      Z8, Z8, Z8
+	VMAXPS      Z7, Z8, Z7
+	VSUBPS      Z10, Z7, Z7
+	CMPQ        DX, $0x00
+	JE          skip23
+	VMULPS      (R8)(R13*4), Z7, Z7
 
 skip23:
 	CMPQ   BX, $0x00
 	JE     skip24
-	VADDPS (R10)(R13*4), Z0, Z0
+	VADDPS (R10)(R13*4), Z7, Z7
 
 skip24:
-	VMOVUPS Z0, (SI)(R13*4)
+	VMOVUPS Z7, (SI)(R13*4)
 	ADDQ    $0x00000010, R13
 	CMPQ    R13, AX
 	JL      sweep21
@@ -4277,30 +4312,28 @@ sweep27:
 	VADDPS  (CX)(R13*4), Z0, Z0
 
 skip28:
-	VMOVUPS      words_c0000000<>+0(SB), Z2
-	VMULPS       Z0, Z0, Z1
-	VMULPS       Z0, Z2, Z2
-	VMOVUPS      words_42700000<>+0(SB), Z0
-	VMINPS       Z2, Z0, Z2
-	VMOVUPS      words_c2b00f34<>+0(SB), Z0
-	VMAXPS       Z2, Z0, Z2
-	VMOVUPS      words_4b40007f<>+0(SB), Z0
-	VFMADD231PS  words_3fb8aa3b<>+0(SB), Z2, Z0
-	VSUBPS       words_4b40007f<>+0(SB), Z0, Z1
-	VFNMADD231PS words_3f318000<>+0(SB), Z1, Z2
-	VFNMADD231PS words_b95e8083<>+0(SB), Z1, Z2
-	VPSLLD       $0x17, Z0, Z0
-	VMOVUPS      words_3ab60b61<>+0(SB), Z1
-	VFMADD213PS  words_3c088889<>+0(SB), Z2, Z1
-	VFMADD213PS  words_3d2aaaab<>+0(SB), Z2, Z1
-	VFMADD213PS  words_3e2aaaab<>+0(SB), Z2, Z1
-	VFMADD213PS  words_3f000000<>+0(SB), Z2, Z1
-	VFMADD213PS  words_3f800000<>+0(SB), Z2, Z1
-	VFMADD213PS  words_3f800000<>+0(SB), Z2, Z1
-	VMULPS       Z0, Z1, Z1
-	VADDPS       words_3f800000<>+0(SB), Z1, Z1
+	VMULPS       words_c0000000<>+0(SB), Z0, Z0
+	VMOVUPS      words_42700000<>+0(SB), Z1
+	VMINPS       Z0, Z1, Z0
+	VMOVUPS      words_c2b00f34<>+0(SB), Z1
+	VMAXPS       Z0, Z1, Z0
+	VMOVUPS      words_4b40007f<>+0(SB), Z1
+	VFMADD231PS  words_3fb8aa3b<>+0(SB), Z0, Z1
+	VSUBPS       words_4b40007f<>+0(SB), Z1, Z2
+	VFNMADD231PS words_3f318000<>+0(SB), Z2, Z0
+	VFNMADD231PS words_b95e8083<>+0(SB), Z2, Z0
+	VPSLLD       $0x17, Z1, Z1
+	VMOVUPS      words_3ab60b61<>+0(SB), Z2
+	VFMADD213PS  words_3c088889<>+0(SB), Z0, Z2
+	VFMADD213PS  words_3d2aaaab<>+0(SB), Z0, Z2
+	VFMADD213PS  words_3e2aaaab<>+0(SB), Z0, Z2
+	VFMADD213PS  words_3f000000<>+0(SB), Z0, Z2
+	VFMADD213PS  words_3f800000<>+0(SB), Z0, Z2
+	VFMADD213PS  words_3f800000<>+0(SB), Z0, Z2
+	VMULPS       Z1, Z2, Z2
+	VADDPS       words_3f800000<>+0(SB), Z2, Z2
 	VMOVUPS      words_40000000<>+0(SB), Z0
-	VDIVPS       Z1, Z0, Z0
+	VDIVPS       Z2, Z0, Z0
 	VSUBPS       words_3f800000<>+0(SB), Z0, Z0
 	CMPQ         DX, $0x00
 	JE           skip29
@@ -4328,115 +4361,135 @@ skip25:
 	VZEROUPPER
 	RET
 
-DATA words_0<>+0(SB)/8, $0x0000000000000000
-DATA words_0<>+8(SB)/8, $0x0000000000000000
-DATA words_0<>+16(SB)/8, $0x0000000000000000
-DATA words_0<>+24(SB)/8, $0x0000000000000000
-DATA words_0<>+32(SB)/8, $0x0000000000000000
-DATA words_0<>+40(SB)/8, $0x0000000000000000
-DATA words_0<>+48(SB)/8, $0x0000000000000000
-DATA words_0<>+56(SB)/8, $0x0000000000000000
-GLOBL words_0<>(SB), RODATA|NOPTR, $64
+DATA words_0_3e06fc53_3e2e18df_3e179ef2_3dd1e754_3d71c4e9_3ceaf1f8_3c409284_3b83fd4b_3a9535d3_3988be88_38475ffd_36e2ab52_3544de83_337fde40_3173a2f0<>+0(SB)/8, $0x3e06fc5300000000
+DATA words_0_3e06fc53_3e2e18df_3e179ef2_3dd1e754_3d71c4e9_3ceaf1f8_3c409284_3b83fd4b_3a9535d3_3988be88_38475ffd_36e2ab52_3544de83_337fde40_3173a2f0<>+8(SB)/8, $0x3e179ef23e2e18df
+DATA words_0_3e06fc53_3e2e18df_3e179ef2_3dd1e754_3d71c4e9_3ceaf1f8_3c409284_3b83fd4b_3a9535d3_3988be88_38475ffd_36e2ab52_3544de83_337fde40_3173a2f0<>+16(SB)/8, $0x3d71c4e93dd1e754
+DATA words_0_3e06fc53_3e2e18df_3e179ef2_3dd1e754_3d71c4e9_3ceaf1f8_3c409284_3b83fd4b_3a9535d3_3988be88_38475ffd_36e2ab52_3544de83_337fde40_3173a2f0<>+24(SB)/8, $0x3c4092843ceaf1f8
+DATA words_0_3e06fc53_3e2e18df_3e179ef2_3dd1e754_3d71c4e9_3ceaf1f8_3c409284_3b83fd4b_3a9535d3_3988be88_38475ffd_36e2ab52_3544de83_337fde40_3173a2f0<>+32(SB)/8, $0x3a9535d33b83fd4b
+DATA words_0_3e06fc53_3e2e18df_3e179ef2_3dd1e754_3d71c4e9_3ceaf1f8_3c409284_3b83fd4b_3a9535d3_3988be88_38475ffd_36e2ab52_3544de83_337fde40_3173a2f0<>+40(SB)/8, $0x38475ffd3988be88
+DATA words_0_3e06fc53_3e2e18df_3e179ef2_3dd1e754_3d71c4e9_3ceaf1f8_3c409284_3b83fd4b_3a9535d3_3988be88_38475ffd_36e2ab52_3544de83_337fde40_3173a2f0<>+48(SB)/8, $0x3544de8336e2ab52
+DATA words_0_3e06fc53_3e2e18df_3e179ef2_3dd1e754_3d71c4e9_3ceaf1f8_3c409284_3b83fd4b_3a9535d3_3988be88_38475ffd_36e2ab52_3544de83_337fde40_3173a2f0<>+56(SB)/8, $0x3173a2f0337fde40
+GLOBL words_0_3e06fc53_3e2e18df_3e179ef2_3dd1e754_3d71c4e9_3ceaf1f8_3c409284_3b83fd4b_3a9535d3_3988be88_38475ffd_36e2ab52_3544de83_337fde40_3173a2f0<>(SB), RODATA|NOPTR, $64
 
-DATA words_bd922279<>+0(SB)/8, $0xbd922279bd922279
-DATA words_bd922279<>+8(SB)/8, $0xbd922279bd922279
-DATA words_bd922279<>+16(SB)/8, $0xbd922279bd922279
-DATA words_bd922279<>+24(SB)/8, $0xbd922279bd922279
-DATA words_bd922279<>+32(SB)/8, $0xbd922279bd922279
-DATA words_bd922279<>+40(SB)/8, $0xbd922279bd922279
-DATA words_bd922279<>+48(SB)/8, $0xbd922279bd922279
-DATA words_bd922279<>+56(SB)/8, $0xbd922279bd922279
-GLOBL words_bd922279<>(SB), RODATA|NOPTR, $64
+DATA words_3e3def7c_3da50c43_3adec78d_bd20ce2b_bd42bc57_bd1a2b78_bcbd61c5_bc3ca220_bb99b8c7_bacbbda3_b9d8a3ee_b8b5a5b3_b76baa34_b5e7daeb_b42973ff_b2342a9d<>+0(SB)/8, $0x3da50c433e3def7c
+DATA words_3e3def7c_3da50c43_3adec78d_bd20ce2b_bd42bc57_bd1a2b78_bcbd61c5_bc3ca220_bb99b8c7_bacbbda3_b9d8a3ee_b8b5a5b3_b76baa34_b5e7daeb_b42973ff_b2342a9d<>+8(SB)/8, $0xbd20ce2b3adec78d
+DATA words_3e3def7c_3da50c43_3adec78d_bd20ce2b_bd42bc57_bd1a2b78_bcbd61c5_bc3ca220_bb99b8c7_bacbbda3_b9d8a3ee_b8b5a5b3_b76baa34_b5e7daeb_b42973ff_b2342a9d<>+16(SB)/8, $0xbd1a2b78bd42bc57
+DATA words_3e3def7c_3da50c43_3adec78d_bd20ce2b_bd42bc57_bd1a2b78_bcbd61c5_bc3ca220_bb99b8c7_bacbbda3_b9d8a3ee_b8b5a5b3_b76baa34_b5e7daeb_b42973ff_b2342a9d<>+24(SB)/8, $0xbc3ca220bcbd61c5
+DATA words_3e3def7c_3da50c43_3adec78d_bd20ce2b_bd42bc57_bd1a2b78_bcbd61c5_bc3ca220_bb99b8c7_bacbbda3_b9d8a3ee_b8b5a5b3_b76baa34_b5e7daeb_b42973ff_b2342a9d<>+32(SB)/8, $0xbacbbda3bb99b8c7
+DATA words_3e3def7c_3da50c43_3adec78d_bd20ce2b_bd42bc57_bd1a2b78_bcbd61c5_bc3ca220_bb99b8c7_bacbbda3_b9d8a3ee_b8b5a5b3_b76baa34_b5e7daeb_b42973ff_b2342a9d<>+40(SB)/8, $0xb8b5a5b3b9d8a3ee
+DATA words_3e3def7c_3da50c43_3adec78d_bd20ce2b_bd42bc57_bd1a2b78_bcbd61c5_bc3ca220_bb99b8c7_bacbbda3_b9d8a3ee_b8b5a5b3_b76baa34_b5e7daeb_b42973ff_b2342a9d<>+48(SB)/8, $0xb5e7daebb76baa34
+DATA words_3e3def7c_3da50c43_3adec78d_bd20ce2b_bd42bc57_bd1a2b78_bcbd61c5_bc3ca220_bb99b8c7_bacbbda3_b9d8a3ee_b8b5a5b3_b76baa34_b5e7daeb_b42973ff_b2342a9d<>+56(SB)/8, $0xb2342a9db42973ff
+GLOBL words_3e3def7c_3da50c43_3adec78d_bd20ce2b_bd42bc57_bd1a2b78_bcbd61c5_bc3ca220_bb99b8c7_bacbbda3_b9d8a3ee_b8b5a5b3_b76baa34_b5e7daeb_b42973ff_b2342a9d<>(SB), RODATA|NOPTR, $64
 
-DATA words_bfcc422a<>+0(SB)/8, $0xbfcc422abfcc422a
-DATA words_bfcc422a<>+8(SB)/8, $0xbfcc422abfcc422a
-DATA words_bfcc422a<>+16(SB)/8, $0xbfcc422abfcc422a
-DATA words_bfcc422a<>+24(SB)/8, $0xbfcc422abfcc422a
-DATA words_bfcc422a<>+32(SB)/8, $0xbfcc422abfcc422a
-DATA words_bfcc422a<>+40(SB)/8, $0xbfcc422abfcc422a
-DATA words_bfcc422a<>+48(SB)/8, $0xbfcc422abfcc422a
-DATA words_bfcc422a<>+56(SB)/8, $0xbfcc422abfcc422a
-GLOBL words_bfcc422a<>(SB), RODATA|NOPTR, $64
+DATA words_bd60df9c_bd435ba3_bcf73439_bc3920ad_3ae0cee6_3be5e80e_3be19a60_3b966672_3b199f80_3a76f2a7_399c0e2d_38994cd5_376662f4_36020fee_34587f6a_32823c4a<>+0(SB)/8, $0xbd435ba3bd60df9c
+DATA words_bd60df9c_bd435ba3_bcf73439_bc3920ad_3ae0cee6_3be5e80e_3be19a60_3b966672_3b199f80_3a76f2a7_399c0e2d_38994cd5_376662f4_36020fee_34587f6a_32823c4a<>+8(SB)/8, $0xbc3920adbcf73439
+DATA words_bd60df9c_bd435ba3_bcf73439_bc3920ad_3ae0cee6_3be5e80e_3be19a60_3b966672_3b199f80_3a76f2a7_399c0e2d_38994cd5_376662f4_36020fee_34587f6a_32823c4a<>+16(SB)/8, $0x3be5e80e3ae0cee6
+DATA words_bd60df9c_bd435ba3_bcf73439_bc3920ad_3ae0cee6_3be5e80e_3be19a60_3b966672_3b199f80_3a76f2a7_399c0e2d_38994cd5_376662f4_36020fee_34587f6a_32823c4a<>+24(SB)/8, $0x3b9666723be19a60
+DATA words_bd60df9c_bd435ba3_bcf73439_bc3920ad_3ae0cee6_3be5e80e_3be19a60_3b966672_3b199f80_3a76f2a7_399c0e2d_38994cd5_376662f4_36020fee_34587f6a_32823c4a<>+32(SB)/8, $0x3a76f2a73b199f80
+DATA words_bd60df9c_bd435ba3_bcf73439_bc3920ad_3ae0cee6_3be5e80e_3be19a60_3b966672_3b199f80_3a76f2a7_399c0e2d_38994cd5_376662f4_36020fee_34587f6a_32823c4a<>+40(SB)/8, $0x38994cd5399c0e2d
+DATA words_bd60df9c_bd435ba3_bcf73439_bc3920ad_3ae0cee6_3be5e80e_3be19a60_3b966672_3b199f80_3a76f2a7_399c0e2d_38994cd5_376662f4_36020fee_34587f6a_32823c4a<>+48(SB)/8, $0x36020fee376662f4
+DATA words_bd60df9c_bd435ba3_bcf73439_bc3920ad_3ae0cee6_3be5e80e_3be19a60_3b966672_3b199f80_3a76f2a7_399c0e2d_38994cd5_376662f4_36020fee_34587f6a_32823c4a<>+56(SB)/8, $0x32823c4a34587f6a
+GLOBL words_bd60df9c_bd435ba3_bcf73439_bc3920ad_3ae0cee6_3be5e80e_3be19a60_3b966672_3b199f80_3a76f2a7_399c0e2d_38994cd5_376662f4_36020fee_34587f6a_32823c4a<>(SB), RODATA|NOPTR, $64
 
-DATA words_42700000<>+0(SB)/8, $0x4270000042700000
-DATA words_42700000<>+8(SB)/8, $0x4270000042700000
-DATA words_42700000<>+16(SB)/8, $0x4270000042700000
-DATA words_42700000<>+24(SB)/8, $0x4270000042700000
-DATA words_42700000<>+32(SB)/8, $0x4270000042700000
-DATA words_42700000<>+40(SB)/8, $0x4270000042700000
-DATA words_42700000<>+48(SB)/8, $0x4270000042700000
-DATA words_42700000<>+56(SB)/8, $0x4270000042700000
-GLOBL words_42700000<>(SB), RODATA|NOPTR, $64
+DATA words_2501c000_3b93da1a_3bd61f67_3bb5f15e_3b455d8c_3a3591b1_ba110462_ba5978b0_ba223363_b9aa937d_b9068bb1_b820bf52_b710817c_b5c10730_b43ca0e4_b28494bb<>+0(SB)/8, $0x3b93da1a2501c000
+DATA words_2501c000_3b93da1a_3bd61f67_3bb5f15e_3b455d8c_3a3591b1_ba110462_ba5978b0_ba223363_b9aa937d_b9068bb1_b820bf52_b710817c_b5c10730_b43ca0e4_b28494bb<>+8(SB)/8, $0x3bb5f15e3bd61f67
+DATA words_2501c000_3b93da1a_3bd61f67_3bb5f15e_3b455d8c_3a3591b1_ba110462_ba5978b0_ba223363_b9aa937d_b9068bb1_b820bf52_b710817c_b5c10730_b43ca0e4_b28494bb<>+16(SB)/8, $0x3a3591b13b455d8c
+DATA words_2501c000_3b93da1a_3bd61f67_3bb5f15e_3b455d8c_3a3591b1_ba110462_ba5978b0_ba223363_b9aa937d_b9068bb1_b820bf52_b710817c_b5c10730_b43ca0e4_b28494bb<>+24(SB)/8, $0xba5978b0ba110462
+DATA words_2501c000_3b93da1a_3bd61f67_3bb5f15e_3b455d8c_3a3591b1_ba110462_ba5978b0_ba223363_b9aa937d_b9068bb1_b820bf52_b710817c_b5c10730_b43ca0e4_b28494bb<>+32(SB)/8, $0xb9aa937dba223363
+DATA words_2501c000_3b93da1a_3bd61f67_3bb5f15e_3b455d8c_3a3591b1_ba110462_ba5978b0_ba223363_b9aa937d_b9068bb1_b820bf52_b710817c_b5c10730_b43ca0e4_b28494bb<>+40(SB)/8, $0xb820bf52b9068bb1
+DATA words_2501c000_3b93da1a_3bd61f67_3bb5f15e_3b455d8c_3a3591b1_ba110462_ba5978b0_ba223363_b9aa937d_b9068bb1_b820bf52_b710817c_b5c10730_b43ca0e4_b28494bb<>+48(SB)/8, $0xb5c10730b710817c
+DATA words_2501c000_3b93da1a_3bd61f67_3bb5f15e_3b455d8c_3a3591b1_ba110462_ba5978b0_ba223363_b9aa937d_b9068bb1_b820bf52_b710817c_b5c10730_b43ca0e4_b28494bb<>+56(SB)/8, $0xb28494bbb43ca0e4
+GLOBL words_2501c000_3b93da1a_3bd61f67_3bb5f15e_3b455d8c_3a3591b1_ba110462_ba5978b0_ba223363_b9aa937d_b9068bb1_b820bf52_b710817c_b5c10730_b43ca0e4_b28494bb<>(SB), RODATA|NOPTR, $64
 
-DATA words_b178a35f<>+0(SB)/8, $0xb178a35fb178a35f
-DATA words_b178a35f<>+8(SB)/8, $0xb178a35fb178a35f
-DATA words_b178a35f<>+16(SB)/8, $0xb178a35fb178a35f
-DATA words_b178a35f<>+24(SB)/8, $0xb178a35fb178a35f
-DATA words_b178a35f<>+32(SB)/8, $0xb178a35fb178a35f
-DATA words_b178a35f<>+40(SB)/8, $0xb178a35fb178a35f
-DATA words_b178a35f<>+48(SB)/8, $0xb178a35fb178a35f
-DATA words_b178a35f<>+56(SB)/8, $0xb178a35fb178a35f
-GLOBL words_b178a35f<>(SB), RODATA|NOPTR, $64
+DATA words_3aa4c817_3a69cdda_38d0dc8d_ba09d622_ba2f7361_b9efd30f_b934c829_37611422_389eaeaa_38870652_380f9b8b_3757b68d_366a9ebb_3538d196_33d10830_322785a8<>+0(SB)/8, $0x3a69cdda3aa4c817
+DATA words_3aa4c817_3a69cdda_38d0dc8d_ba09d622_ba2f7361_b9efd30f_b934c829_37611422_389eaeaa_38870652_380f9b8b_3757b68d_366a9ebb_3538d196_33d10830_322785a8<>+8(SB)/8, $0xba09d62238d0dc8d
+DATA words_3aa4c817_3a69cdda_38d0dc8d_ba09d622_ba2f7361_b9efd30f_b934c829_37611422_389eaeaa_38870652_380f9b8b_3757b68d_366a9ebb_3538d196_33d10830_322785a8<>+16(SB)/8, $0xb9efd30fba2f7361
+DATA words_3aa4c817_3a69cdda_38d0dc8d_ba09d622_ba2f7361_b9efd30f_b934c829_37611422_389eaeaa_38870652_380f9b8b_3757b68d_366a9ebb_3538d196_33d10830_322785a8<>+24(SB)/8, $0x37611422b934c829
+DATA words_3aa4c817_3a69cdda_38d0dc8d_ba09d622_ba2f7361_b9efd30f_b934c829_37611422_389eaeaa_38870652_380f9b8b_3757b68d_366a9ebb_3538d196_33d10830_322785a8<>+32(SB)/8, $0x38870652389eaeaa
+DATA words_3aa4c817_3a69cdda_38d0dc8d_ba09d622_ba2f7361_b9efd30f_b934c829_37611422_389eaeaa_38870652_380f9b8b_3757b68d_366a9ebb_3538d196_33d10830_322785a8<>+40(SB)/8, $0x3757b68d380f9b8b
+DATA words_3aa4c817_3a69cdda_38d0dc8d_ba09d622_ba2f7361_b9efd30f_b934c829_37611422_389eaeaa_38870652_380f9b8b_3757b68d_366a9ebb_3538d196_33d10830_322785a8<>+48(SB)/8, $0x3538d196366a9ebb
+DATA words_3aa4c817_3a69cdda_38d0dc8d_ba09d622_ba2f7361_b9efd30f_b934c829_37611422_389eaeaa_38870652_380f9b8b_3757b68d_366a9ebb_3538d196_33d10830_322785a8<>+56(SB)/8, $0x322785a833d10830
+GLOBL words_3aa4c817_3a69cdda_38d0dc8d_ba09d622_ba2f7361_b9efd30f_b934c829_37611422_389eaeaa_38870652_380f9b8b_3757b68d_366a9ebb_3538d196_33d10830_322785a8<>(SB), RODATA|NOPTR, $64
 
-DATA words_348f7d72<>+0(SB)/8, $0x348f7d72348f7d72
-DATA words_348f7d72<>+8(SB)/8, $0x348f7d72348f7d72
-DATA words_348f7d72<>+16(SB)/8, $0x348f7d72348f7d72
-DATA words_348f7d72<>+24(SB)/8, $0x348f7d72348f7d72
-DATA words_348f7d72<>+32(SB)/8, $0x348f7d72348f7d72
-DATA words_348f7d72<>+40(SB)/8, $0x348f7d72348f7d72
-DATA words_348f7d72<>+48(SB)/8, $0x348f7d72348f7d72
-DATA words_348f7d72<>+56(SB)/8, $0x348f7d72348f7d72
-GLOBL words_348f7d72<>(SB), RODATA|NOPTR, $64
+DATA words_402c8591<>+0(SB)/8, $0x402c8591402c8591
+DATA words_402c8591<>+8(SB)/8, $0x402c8591402c8591
+DATA words_402c8591<>+16(SB)/8, $0x402c8591402c8591
+DATA words_402c8591<>+24(SB)/8, $0x402c8591402c8591
+DATA words_402c8591<>+32(SB)/8, $0x402c8591402c8591
+DATA words_402c8591<>+40(SB)/8, $0x402c8591402c8591
+DATA words_402c8591<>+48(SB)/8, $0x402c8591402c8591
+DATA words_402c8591<>+56(SB)/8, $0x402c8591402c8591
+GLOBL words_402c8591<>(SB), RODATA|NOPTR, $64
 
-DATA words_b7054f5d<>+0(SB)/8, $0xb7054f5db7054f5d
-DATA words_b7054f5d<>+8(SB)/8, $0xb7054f5db7054f5d
-DATA words_b7054f5d<>+16(SB)/8, $0xb7054f5db7054f5d
-DATA words_b7054f5d<>+24(SB)/8, $0xb7054f5db7054f5d
-DATA words_b7054f5d<>+32(SB)/8, $0xb7054f5db7054f5d
-DATA words_b7054f5d<>+40(SB)/8, $0xb7054f5db7054f5d
-DATA words_b7054f5d<>+48(SB)/8, $0xb7054f5db7054f5d
-DATA words_b7054f5d<>+56(SB)/8, $0xb7054f5db7054f5d
-GLOBL words_b7054f5d<>(SB), RODATA|NOPTR, $64
+DATA words_4b400000<>+0(SB)/8, $0x4b4000004b400000
+DATA words_4b400000<>+8(SB)/8, $0x4b4000004b400000
+DATA words_4b400000<>+16(SB)/8, $0x4b4000004b400000
+DATA words_4b400000<>+24(SB)/8, $0x4b4000004b400000
+DATA words_4b400000<>+32(SB)/8, $0x4b4000004b400000
+DATA words_4b400000<>+40(SB)/8, $0x4b4000004b400000
+DATA words_4b400000<>+48(SB)/8, $0x4b4000004b400000
+DATA words_4b400000<>+56(SB)/8, $0x4b4000004b400000
+GLOBL words_4b400000<>(SB), RODATA|NOPTR, $64
 
-DATA words_38e7d912<>+0(SB)/8, $0x38e7d91238e7d912
-DATA words_38e7d912<>+8(SB)/8, $0x38e7d91238e7d912
-DATA words_38e7d912<>+16(SB)/8, $0x38e7d91238e7d912
-DATA words_38e7d912<>+24(SB)/8, $0x38e7d91238e7d912
-DATA words_38e7d912<>+32(SB)/8, $0x38e7d91238e7d912
-DATA words_38e7d912<>+40(SB)/8, $0x38e7d91238e7d912
-DATA words_38e7d912<>+48(SB)/8, $0x38e7d91238e7d912
-DATA words_38e7d912<>+56(SB)/8, $0x38e7d91238e7d912
-GLOBL words_38e7d912<>(SB), RODATA|NOPTR, $64
+DATA words_40b7fb4a<>+0(SB)/8, $0x40b7fb4a40b7fb4a
+DATA words_40b7fb4a<>+8(SB)/8, $0x40b7fb4a40b7fb4a
+DATA words_40b7fb4a<>+16(SB)/8, $0x40b7fb4a40b7fb4a
+DATA words_40b7fb4a<>+24(SB)/8, $0x40b7fb4a40b7fb4a
+DATA words_40b7fb4a<>+32(SB)/8, $0x40b7fb4a40b7fb4a
+DATA words_40b7fb4a<>+40(SB)/8, $0x40b7fb4a40b7fb4a
+DATA words_40b7fb4a<>+48(SB)/8, $0x40b7fb4a40b7fb4a
+DATA words_40b7fb4a<>+56(SB)/8, $0x40b7fb4a40b7fb4a
+GLOBL words_40b7fb4a<>(SB), RODATA|NOPTR, $64
 
-DATA words_388a3c68<>+0(SB)/8, $0x388a3c68388a3c68
-DATA words_388a3c68<>+8(SB)/8, $0x388a3c68388a3c68
-DATA words_388a3c68<>+16(SB)/8, $0x388a3c68388a3c68
-DATA words_388a3c68<>+24(SB)/8, $0x388a3c68388a3c68
-DATA words_388a3c68<>+32(SB)/8, $0x388a3c68388a3c68
-DATA words_388a3c68<>+40(SB)/8, $0x388a3c68388a3c68
-DATA words_388a3c68<>+48(SB)/8, $0x388a3c68388a3c68
-DATA words_388a3c68<>+56(SB)/8, $0x388a3c68388a3c68
-GLOBL words_388a3c68<>(SB), RODATA|NOPTR, $64
+DATA words_0_3e06fad7_3e2e0768_3e176d12_3dd17351_3d71abce_3ced4978_3c482f50_3b91de59_3ab82a59_39c9cf70_38c02aea_379f21d8_3665516a_350fd22d_339d1144<>+0(SB)/8, $0x3e06fad700000000
+DATA words_0_3e06fad7_3e2e0768_3e176d12_3dd17351_3d71abce_3ced4978_3c482f50_3b91de59_3ab82a59_39c9cf70_38c02aea_379f21d8_3665516a_350fd22d_339d1144<>+8(SB)/8, $0x3e176d123e2e0768
+DATA words_0_3e06fad7_3e2e0768_3e176d12_3dd17351_3d71abce_3ced4978_3c482f50_3b91de59_3ab82a59_39c9cf70_38c02aea_379f21d8_3665516a_350fd22d_339d1144<>+16(SB)/8, $0x3d71abce3dd17351
+DATA words_0_3e06fad7_3e2e0768_3e176d12_3dd17351_3d71abce_3ced4978_3c482f50_3b91de59_3ab82a59_39c9cf70_38c02aea_379f21d8_3665516a_350fd22d_339d1144<>+24(SB)/8, $0x3c482f503ced4978
+DATA words_0_3e06fad7_3e2e0768_3e176d12_3dd17351_3d71abce_3ced4978_3c482f50_3b91de59_3ab82a59_39c9cf70_38c02aea_379f21d8_3665516a_350fd22d_339d1144<>+32(SB)/8, $0x3ab82a593b91de59
+DATA words_0_3e06fad7_3e2e0768_3e176d12_3dd17351_3d71abce_3ced4978_3c482f50_3b91de59_3ab82a59_39c9cf70_38c02aea_379f21d8_3665516a_350fd22d_339d1144<>+40(SB)/8, $0x38c02aea39c9cf70
+DATA words_0_3e06fad7_3e2e0768_3e176d12_3dd17351_3d71abce_3ced4978_3c482f50_3b91de59_3ab82a59_39c9cf70_38c02aea_379f21d8_3665516a_350fd22d_339d1144<>+48(SB)/8, $0x3665516a379f21d8
+DATA words_0_3e06fad7_3e2e0768_3e176d12_3dd17351_3d71abce_3ced4978_3c482f50_3b91de59_3ab82a59_39c9cf70_38c02aea_379f21d8_3665516a_350fd22d_339d1144<>+56(SB)/8, $0x339d1144350fd22d
+GLOBL words_0_3e06fad7_3e2e0768_3e176d12_3dd17351_3d71abce_3ced4978_3c482f50_3b91de59_3ab82a59_39c9cf70_38c02aea_379f21d8_3665516a_350fd22d_339d1144<>(SB), RODATA|NOPTR, $64
 
-DATA words_bd94d2df<>+0(SB)/8, $0xbd94d2dfbd94d2df
-DATA words_bd94d2df<>+8(SB)/8, $0xbd94d2dfbd94d2df
-DATA words_bd94d2df<>+16(SB)/8, $0xbd94d2dfbd94d2df
-DATA words_bd94d2df<>+24(SB)/8, $0xbd94d2dfbd94d2df
-DATA words_bd94d2df<>+32(SB)/8, $0xbd94d2dfbd94d2df
-DATA words_bd94d2df<>+40(SB)/8, $0xbd94d2dfbd94d2df
-DATA words_bd94d2df<>+48(SB)/8, $0xbd94d2dfbd94d2df
-DATA words_bd94d2df<>+56(SB)/8, $0xbd94d2dfbd94d2df
-GLOBL words_bd94d2df<>(SB), RODATA|NOPTR, $64
+DATA words_3e3def7c_3da500f3_3ad107d5_bd214429_bd4269ff_bd18f73e_bcbb18cb_bc3b981a_bb9dcd6f_bae171ea_ba09ba8b_b9109267_b802c512_b6cc4b0f_b58a04fc_b4217c70<>+0(SB)/8, $0x3da500f33e3def7c
+DATA words_3e3def7c_3da500f3_3ad107d5_bd214429_bd4269ff_bd18f73e_bcbb18cb_bc3b981a_bb9dcd6f_bae171ea_ba09ba8b_b9109267_b802c512_b6cc4b0f_b58a04fc_b4217c70<>+8(SB)/8, $0xbd2144293ad107d5
+DATA words_3e3def7c_3da500f3_3ad107d5_bd214429_bd4269ff_bd18f73e_bcbb18cb_bc3b981a_bb9dcd6f_bae171ea_ba09ba8b_b9109267_b802c512_b6cc4b0f_b58a04fc_b4217c70<>+16(SB)/8, $0xbd18f73ebd4269ff
+DATA words_3e3def7c_3da500f3_3ad107d5_bd214429_bd4269ff_bd18f73e_bcbb18cb_bc3b981a_bb9dcd6f_bae171ea_ba09ba8b_b9109267_b802c512_b6cc4b0f_b58a04fc_b4217c70<>+24(SB)/8, $0xbc3b981abcbb18cb
+DATA words_3e3def7c_3da500f3_3ad107d5_bd214429_bd4269ff_bd18f73e_bcbb18cb_bc3b981a_bb9dcd6f_bae171ea_ba09ba8b_b9109267_b802c512_b6cc4b0f_b58a04fc_b4217c70<>+32(SB)/8, $0xbae171eabb9dcd6f
+DATA words_3e3def7c_3da500f3_3ad107d5_bd214429_bd4269ff_bd18f73e_bcbb18cb_bc3b981a_bb9dcd6f_bae171ea_ba09ba8b_b9109267_b802c512_b6cc4b0f_b58a04fc_b4217c70<>+40(SB)/8, $0xb9109267ba09ba8b
+DATA words_3e3def7c_3da500f3_3ad107d5_bd214429_bd4269ff_bd18f73e_bcbb18cb_bc3b981a_bb9dcd6f_bae171ea_ba09ba8b_b9109267_b802c512_b6cc4b0f_b58a04fc_b4217c70<>+48(SB)/8, $0xb6cc4b0fb802c512
+DATA words_3e3def7c_3da500f3_3ad107d5_bd214429_bd4269ff_bd18f73e_bcbb18cb_bc3b981a_bb9dcd6f_bae171ea_ba09ba8b_b9109267_b802c512_b6cc4b0f_b58a04fc_b4217c70<>+56(SB)/8, $0xb4217c70b58a04fc
+GLOBL words_3e3def7c_3da500f3_3ad107d5_bd214429_bd4269ff_bd18f73e_bcbb18cb_bc3b981a_bb9dcd6f_bae171ea_ba09ba8b_b9109267_b802c512_b6cc4b0f_b58a04fc_b4217c70<>(SB), RODATA|NOPTR, $64
 
-DATA words_bfcc4228<>+0(SB)/8, $0xbfcc4228bfcc4228
-DATA words_bfcc4228<>+8(SB)/8, $0xbfcc4228bfcc4228
-DATA words_bfcc4228<>+16(SB)/8, $0xbfcc4228bfcc4228
-DATA words_bfcc4228<>+24(SB)/8, $0xbfcc4228bfcc4228
-DATA words_bfcc4228<>+32(SB)/8, $0xbfcc4228bfcc4228
-DATA words_bfcc4228<>+40(SB)/8, $0xbfcc4228bfcc4228
-DATA words_bfcc4228<>+48(SB)/8, $0xbfcc4228bfcc4228
-DATA words_bfcc4228<>+56(SB)/8, $0xbfcc4228bfcc4228
-GLOBL words_bfcc4228<>(SB), RODATA|NOPTR, $64
+DATA words_bd60df9f_bd437a16_bcf7894f_bc385d33_3af1849e_3be7f58c_3bdf2e26_3b927daf_3b15cc36_3a79f0b8_39ade2fc_38cc419b_37cc18a0_36ae5c37_357f9e71_3421318f<>+0(SB)/8, $0xbd437a16bd60df9f
+DATA words_bd60df9f_bd437a16_bcf7894f_bc385d33_3af1849e_3be7f58c_3bdf2e26_3b927daf_3b15cc36_3a79f0b8_39ade2fc_38cc419b_37cc18a0_36ae5c37_357f9e71_3421318f<>+8(SB)/8, $0xbc385d33bcf7894f
+DATA words_bd60df9f_bd437a16_bcf7894f_bc385d33_3af1849e_3be7f58c_3bdf2e26_3b927daf_3b15cc36_3a79f0b8_39ade2fc_38cc419b_37cc18a0_36ae5c37_357f9e71_3421318f<>+16(SB)/8, $0x3be7f58c3af1849e
+DATA words_bd60df9f_bd437a16_bcf7894f_bc385d33_3af1849e_3be7f58c_3bdf2e26_3b927daf_3b15cc36_3a79f0b8_39ade2fc_38cc419b_37cc18a0_36ae5c37_357f9e71_3421318f<>+24(SB)/8, $0x3b927daf3bdf2e26
+DATA words_bd60df9f_bd437a16_bcf7894f_bc385d33_3af1849e_3be7f58c_3bdf2e26_3b927daf_3b15cc36_3a79f0b8_39ade2fc_38cc419b_37cc18a0_36ae5c37_357f9e71_3421318f<>+32(SB)/8, $0x3a79f0b83b15cc36
+DATA words_bd60df9f_bd437a16_bcf7894f_bc385d33_3af1849e_3be7f58c_3bdf2e26_3b927daf_3b15cc36_3a79f0b8_39ade2fc_38cc419b_37cc18a0_36ae5c37_357f9e71_3421318f<>+40(SB)/8, $0x38cc419b39ade2fc
+DATA words_bd60df9f_bd437a16_bcf7894f_bc385d33_3af1849e_3be7f58c_3bdf2e26_3b927daf_3b15cc36_3a79f0b8_39ade2fc_38cc419b_37cc18a0_36ae5c37_357f9e71_3421318f<>+48(SB)/8, $0x36ae5c3737cc18a0
+DATA words_bd60df9f_bd437a16_bcf7894f_bc385d33_3af1849e_3be7f58c_3bdf2e26_3b927daf_3b15cc36_3a79f0b8_39ade2fc_38cc419b_37cc18a0_36ae5c37_357f9e71_3421318f<>+56(SB)/8, $0x3421318f357f9e71
+GLOBL words_bd60df9f_bd437a16_bcf7894f_bc385d33_3af1849e_3be7f58c_3bdf2e26_3b927daf_3b15cc36_3a79f0b8_39ade2fc_38cc419b_37cc18a0_36ae5c37_357f9e71_3421318f<>(SB), RODATA|NOPTR, $64
+
+DATA words_a43c0000_3b9369db_3bd688bf_3bb72c5d_3b45b5da_3a2a6775_ba1a75ab_ba57cdd1_ba1b2fbe_b9a2323a_b90609e0_b835686c_b74cc235_b642deb3_b51d7f28_b3d946ba<>+0(SB)/8, $0x3b9369dba43c0000
+DATA words_a43c0000_3b9369db_3bd688bf_3bb72c5d_3b45b5da_3a2a6775_ba1a75ab_ba57cdd1_ba1b2fbe_b9a2323a_b90609e0_b835686c_b74cc235_b642deb3_b51d7f28_b3d946ba<>+8(SB)/8, $0x3bb72c5d3bd688bf
+DATA words_a43c0000_3b9369db_3bd688bf_3bb72c5d_3b45b5da_3a2a6775_ba1a75ab_ba57cdd1_ba1b2fbe_b9a2323a_b90609e0_b835686c_b74cc235_b642deb3_b51d7f28_b3d946ba<>+16(SB)/8, $0x3a2a67753b45b5da
+DATA words_a43c0000_3b9369db_3bd688bf_3bb72c5d_3b45b5da_3a2a6775_ba1a75ab_ba57cdd1_ba1b2fbe_b9a2323a_b90609e0_b835686c_b74cc235_b642deb3_b51d7f28_b3d946ba<>+24(SB)/8, $0xba57cdd1ba1a75ab
+DATA words_a43c0000_3b9369db_3bd688bf_3bb72c5d_3b45b5da_3a2a6775_ba1a75ab_ba57cdd1_ba1b2fbe_b9a2323a_b90609e0_b835686c_b74cc235_b642deb3_b51d7f28_b3d946ba<>+32(SB)/8, $0xb9a2323aba1b2fbe
+DATA words_a43c0000_3b9369db_3bd688bf_3bb72c5d_3b45b5da_3a2a6775_ba1a75ab_ba57cdd1_ba1b2fbe_b9a2323a_b90609e0_b835686c_b74cc235_b642deb3_b51d7f28_b3d946ba<>+40(SB)/8, $0xb835686cb90609e0
+DATA words_a43c0000_3b9369db_3bd688bf_3bb72c5d_3b45b5da_3a2a6775_ba1a75ab_ba57cdd1_ba1b2fbe_b9a2323a_b90609e0_b835686c_b74cc235_b642deb3_b51d7f28_b3d946ba<>+48(SB)/8, $0xb642deb3b74cc235
+DATA words_a43c0000_3b9369db_3bd688bf_3bb72c5d_3b45b5da_3a2a6775_ba1a75ab_ba57cdd1_ba1b2fbe_b9a2323a_b90609e0_b835686c_b74cc235_b642deb3_b51d7f28_b3d946ba<>+56(SB)/8, $0xb3d946bab51d7f28
+GLOBL words_a43c0000_3b9369db_3bd688bf_3bb72c5d_3b45b5da_3a2a6775_ba1a75ab_ba57cdd1_ba1b2fbe_b9a2323a_b90609e0_b835686c_b74cc235_b642deb3_b51d7f28_b3d946ba<>(SB), RODATA|NOPTR, $64
+
+DATA words_3aa3fd23_3a6a2782_38e551bd_ba09e292_ba3317c5_b9f34b09_b92b879b_37c15f31_389f621c_387b706f_380424ac_37548a18_368977e3_35929100_3482a268_33447231<>+0(SB)/8, $0x3a6a27823aa3fd23
+DATA words_3aa3fd23_3a6a2782_38e551bd_ba09e292_ba3317c5_b9f34b09_b92b879b_37c15f31_389f621c_387b706f_380424ac_37548a18_368977e3_35929100_3482a268_33447231<>+8(SB)/8, $0xba09e29238e551bd
+DATA words_3aa3fd23_3a6a2782_38e551bd_ba09e292_ba3317c5_b9f34b09_b92b879b_37c15f31_389f621c_387b706f_380424ac_37548a18_368977e3_35929100_3482a268_33447231<>+16(SB)/8, $0xb9f34b09ba3317c5
+DATA words_3aa3fd23_3a6a2782_38e551bd_ba09e292_ba3317c5_b9f34b09_b92b879b_37c15f31_389f621c_387b706f_380424ac_37548a18_368977e3_35929100_3482a268_33447231<>+24(SB)/8, $0x37c15f31b92b879b
+DATA words_3aa3fd23_3a6a2782_38e551bd_ba09e292_ba3317c5_b9f34b09_b92b879b_37c15f31_389f621c_387b706f_380424ac_37548a18_368977e3_35929100_3482a268_33447231<>+32(SB)/8, $0x387b706f389f621c
+DATA words_3aa3fd23_3a6a2782_38e551bd_ba09e292_ba3317c5_b9f34b09_b92b879b_37c15f31_389f621c_387b706f_380424ac_37548a18_368977e3_35929100_3482a268_33447231<>+40(SB)/8, $0x37548a18380424ac
+DATA words_3aa3fd23_3a6a2782_38e551bd_ba09e292_ba3317c5_b9f34b09_b92b879b_37c15f31_389f621c_387b706f_380424ac_37548a18_368977e3_35929100_3482a268_33447231<>+48(SB)/8, $0x35929100368977e3
+DATA words_3aa3fd23_3a6a2782_38e551bd_ba09e292_ba3317c5_b9f34b09_b92b879b_37c15f31_389f621c_387b706f_380424ac_37548a18_368977e3_35929100_3482a268_33447231<>+56(SB)/8, $0x334472313482a268
+GLOBL words_3aa3fd23_3a6a2782_38e551bd_ba09e292_ba3317c5_b9f34b09_b92b879b_37c15f31_389f621c_387b706f_380424ac_37548a18_368977e3_35929100_3482a268_33447231<>(SB), RODATA|NOPTR, $64
 
 DATA words_c0000000<>+0(SB)/8, $0xc0000000c0000000
 DATA words_c0000000<>+8(SB)/8, $0xc0000000c0000000
@@ -4447,6 +4500,16 @@ DATA words_c0000000<>+40(SB)/8, $0xc0000000c0000000
 DATA words_c0000000<>+48(SB)/8, $0xc0000000c0000000
 DATA words_c0000000<>+56(SB)/8, $0xc0000000c0000000
 GLOBL words_c0000000<>(SB), RODATA|NOPTR, $64
+
+DATA words_42700000<>+0(SB)/8, $0x4270000042700000
+DATA words_42700000<>+8(SB)/8, $0x4270000042700000
+DATA words_42700000<>+16(SB)/8, $0x4270000042700000
+DATA words_42700000<>+24(SB)/8, $0x4270000042700000
+DATA words_42700000<>+32(SB)/8, $0x4270000042700000
+DATA words_42700000<>+40(SB)/8, $0x4270000042700000
+DATA words_42700000<>+48(SB)/8, $0x4270000042700000
+DATA words_42700000<>+56(SB)/8, $0x4270000042700000
+GLOBL words_42700000<>(SB), RODATA|NOPTR, $64
 
 DATA words_40000000<>+0(SB)/8, $0x4000000040000000
 DATA words_40000000<>+8(SB)/8, $0x4000000040000000

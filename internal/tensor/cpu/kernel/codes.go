@@ -55,7 +55,7 @@ func (s *Set) Encode(c Codes, terms int, x, factors, scratch []float32) {
 	peak := max(s.rotate(scratch, x, factors[:c.Row]), least)
 	scale, factor := peak/top, top/peak
 	for i := range terms {
-		c.Scales[i], c.Sums[i] = scale, s.quantize(c.Data[i*c.Row:][:c.Row], scratch, factor)
+		c.Scales[i], c.Sums[i] = scale, s.quantize(c.Data[i*c.Row:][:c.Row], scratch, factor, i+1 < terms)
 		factor = 2 * top // a remainder is at most a half
 		scale /= factor
 	}
@@ -82,12 +82,15 @@ func rotateGo(dst, src, factors []float32) (peak float32) {
 	return peak
 }
 
-// quantizeGo rounds src times factor, and leaves the remainders in src.
-func quantizeGo(dst []int8, src []float32, factor float32) (sum int32) {
+// quantizeGo rounds src times factor. If more terms follow, it leaves the
+// remainders in src.
+func quantizeGo(dst []int8, src []float32, factor float32, more bool) (sum int32) {
 	for i, x := range src {
 		scaled := float32(x * factor) // the conversion forbids fusing with the subtraction
 		dst[i] = int8(math.RoundToEven(float64(scaled)))
-		src[i] = scaled - float32(dst[i])
+		if more {
+			src[i] = scaled - float32(dst[i])
+		}
 		sum += int32(dst[i])
 	}
 	return sum

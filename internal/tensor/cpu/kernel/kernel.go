@@ -37,7 +37,7 @@ type Set struct {
 	mulCodes  func(c View, a Codes, panel []byte, rows int, fetch Prefetch)
 	transpose func(strip, src []float32, stride, depth int)
 	rotate    func(dst, src, factors []float32) float32
-	quantize  func(dst []int8, src []float32, factor float32) int32
+	quantize  func(dst []int8, src []float32, factor float32, more bool) int32
 	dot       func(x, y []float32) float32
 	centre    func(dst, x []float32) float32
 	scale     func(dst, x, gain, bias []float32, factor float32)

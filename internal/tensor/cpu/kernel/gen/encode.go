@@ -73,29 +73,41 @@ func (s *isa) mixVectors(vs []reg.VecVirtual) []reg.VecVirtual {
 }
 
 func (s *isa) quantize() {
-	s.function("quantize", "func(dst []int8, src []float32, factor float32) int32")
-	dst, src := integer(Param("dst").Base()), integer(Param("src").Base())
+	s.function("quantize", "func(dst []int8, src []float32, factor float32, more bool) int32")
+	dst, src, more := integer(Param("dst").Base()), integer(Param("src").Base()), GP64()
+	MOVBQZX(argument(Param("more")), more)
 	factor, total := s.broadcast(argument(Param("factor"))), s.vector()
 	VXORPS(total, total, total)
-	s.sweep(integer(Param("src").Len()), s.lanes, func(at func(reg.Register) Mem) {
+
+	// Packing works within each four lanes, and so interleaves the four vectors.
+	order := make([]uint32, s.lanes)
+	for i := range order {
+		order[i] = uint32(i%(s.lanes/4)*4 + i/(s.lanes/4))
+	}
+	unshuffle := s.load(s.table(order...))
+
+	s.sweep(integer(Param("src").Len()), 4*s.lanes, func(at func(reg.Register) Mem) {
 		PREFETCHT0(Mem{Base: dst, Disp: 4 * blockWidth})
-		scaled, v, rounded := s.vector(), s.vector(), s.vector()
-		VMULPS(at(src), factor, scaled)
-		VCVTPS2DQ(scaled, v)
-		VCVTDQ2PS(v, rounded)
-		VSUBPS(rounded, scaled, scaled)
-		VMOVUPS(scaled, at(src))
-		VPADDD(v, total, total)
-		if s.wide() {
-			VPMOVSDB(v, Mem{Base: dst})
-		} else {
-			high := XMM()
-			VEXTRACTI128(U8(1), v, high)
-			VPACKSSDW(high, v.AsX(), high)
-			VPACKSSWB(high, high, high)
-			VMOVQ(high, Mem{Base: dst})
+		scaled, codes := s.vectors(4), s.vectors(4)
+		for i, v := range codes {
+			VMULPS(at(src).Offset(i*s.bytes()), factor, scaled[i])
+			VCVTPS2DQ(scaled[i], v)
+			VPADDD(v, total, total)
 		}
-		ADDQ(U8(s.lanes), dst)
+		s.when(more, U8(0), false, func() {
+			for i, v := range codes {
+				rounded := s.vector()
+				VCVTDQ2PS(v, rounded)
+				VSUBPS(rounded, scaled[i], rounded)
+				VMOVUPS(rounded, at(src).Offset(i*s.bytes()))
+			}
+		})
+		VPACKSSDW(codes[1], codes[0], codes[0])
+		VPACKSSDW(codes[3], codes[2], codes[2])
+		VPACKSSWB(codes[2], codes[0], codes[0])
+		VPERMD(codes[0], unshuffle, codes[0])
+		VMOVUPS(codes[0], Mem{Base: dst})
+		ADDQ(U8(s.bytes()), dst)
 	})
 	s.reduce(VPADDD, total)
 	VMOVSS(total.AsX(), argument(ReturnIndex(0)))

@@ -2,7 +2,6 @@ package main
 
 import (
 	"math"
-	"slices"
 
 	. "github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/gotypes"
@@ -10,31 +9,22 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// Both forms of GELU are x·σ(p(x)) for a polynomial p with odd powers only. These
-// are its coefficients, lowest first. The exact form's are a minimax fit to the
-// logit of the normal distribution, which leaves GELU within 1e-7.
-var (
-	geluTanh  = []float64{2 * math.Sqrt2 / math.SqrtPi, 2 * math.Sqrt2 / math.SqrtPi * 0.044715}
-	geluExact = []float64{1.59576898, 7.26678306e-2, -6.59160448e-5, -1.10553711e-4, 7.94589552e-6, -2.67271001e-7, 3.61816151e-9}
-)
+// An activation loads its constants, and returns what applies it in place.
+type activation func() func(x reg.VecVirtual)
 
 func (s *isa) end() {
-	// In the order of tensor.Activation.
-	activations := []func(x reg.VecVirtual){
-		func(reg.VecVirtual) {},
-		func(x reg.VecVirtual) { VMAXPS(x, s.load(s.constant(0)), x) },
-		func(x reg.VecVirtual) { VDIVPS(s.inverseSigmoid(x, geluTanh), x, x) },
-		func(x reg.VecVirtual) { VDIVPS(s.inverseSigmoid(x, geluExact), x, x) },
-		func(x reg.VecVirtual) { // tanh x = 2σ(2x) - 1
-			VDIVPS(s.inverseSigmoid(x, []float64{2}), s.load(s.constant(2)), x)
-			VSUBPS(s.constant(1), x, x)
-		},
+	activations := []activation{ // in the order of tensor.Activation
+		func() func(reg.VecVirtual) { return func(reg.VecVirtual) {} },
+		func() func(reg.VecVirtual) { return s.relu },
+		s.gelu(func(x float64) float64 { return (1 + math.Tanh(math.Sqrt(2/math.Pi)*(x+0.044715*x*x*x))) / 2 }),
+		s.gelu(func(x float64) float64 { return math.Erfc(-x/math.Sqrt2) / 2 }),
+		func() func(reg.VecVirtual) { return s.tanh },
 	}
 	s.function("end", "func(y %s, e %s, rows, cols int)", viewType, endingType)
 	e := Param("e")
-	for number, activate := range activations {
+	for number, prepare := range activations {
 		s.when(argument(e.Field("Activation")), U8(number), true, func() {
-			cols, bias := integer(Param("cols")), integer(e.Field("Bias").Field("Data").Base())
+			activate, cols, bias := prepare(), integer(Param("cols")), integer(e.Field("Bias").Field("Data").Base())
 			hasTimes, hasPlus := integer(e.Field("Times").Field("Data").Len()), integer(e.Field("Plus").Field("Data").Len())
 			s.eachRow([]gotypes.Component{Param("y"), e.Field("Times"), e.Field("Plus")}, func(row []reg.Register) {
 				y, times, plus := row[0], row[1], row[2]
@@ -52,16 +42,85 @@ func (s *isa) end() {
 	s.leave()
 }
 
-// inverseSigmoid returns 1/σ(p(x)), where p has the given odd coefficients.
-func (s *isa) inverseSigmoid(x reg.VecVirtual, odd []float64) reg.VecVirtual {
-	square, t := s.vector(), s.load(s.constant(-odd[len(odd)-1]))
-	VMULPS(x, x, square)
-	for _, coefficient := range slices.Backward(odd[:len(odd)-1]) {
-		VFMADD213PS(s.constant(-coefficient), square, t)
-	}
-	VMULPS(x, t, t)
-	VMINPS(t, s.load(s.constant(60)), t) // keeps a quotient clear of slow subnormals
-	t = s.exp(t)
+// relu keeps NaN, which VMAXPS passes on only from its first operand.
+func (s *isa) relu(x reg.VecVirtual) {
+	zero := s.vector()
+	VXORPS(zero, zero, zero)
+	VMAXPS(x, zero, x)
+}
+
+// tanh computes 2/(1+exp(-2x)) - 1.
+func (s *isa) tanh(x reg.VecVirtual) {
+	VMULPS(s.constant(-2), x, x)
+	VMINPS(x, s.load(s.constant(60)), x) // keeps the quotient clear of slow subnormals
+	t := s.exp(x)
 	VADDPS(s.constant(1), t, t)
-	return t
+	VDIVPS(t, s.load(s.constant(2)), x)
+	VSUBPS(s.constant(1), x, x)
+}
+
+// gelu computes x·gate(x) as ReLU less a bump, |x|·gate(-|x|). The bump is cut into
+// as many pieces as a vector has lanes, so that one permutation looks up a
+// coefficient of every element's polynomial. That is several times as fast as an
+// exponential and a division, and within 5e-7.
+func (s *isa) gelu(gate func(float64) float64) activation {
+	const reach = 5.75      // the bump is under 3e-8 from here on
+	const rounder = 3 << 22 // adding it leaves the nearest integer in the lowest bits
+	degree, step := 6, reach/(float64(s.lanes)-0.5)
+	if s.wide() {
+		degree = 4
+	}
+	words := make([][]uint32, degree+1) // by power, then by piece
+	for piece := range s.lanes {
+		for power, c := range interpolate(degree, func(t float64) float64 {
+			x := (float64(piece) + t) * step
+			return x * gate(-x)
+		}) {
+			words[power] = append(words[power], math.Float32bits(float32(c)))
+		}
+	}
+	return func() func(reg.VecVirtual) {
+		var coefficients []reg.VecVirtual
+		for _, byPiece := range words {
+			coefficients = append(coefficients, s.load(s.table(byPiece...)))
+		}
+		perStep, round := s.load(s.constant(1/step)), s.load(s.constant(rounder))
+		return func(x reg.VecVirtual) {
+			t, piece, bump, c := s.vector(), s.vector(), s.vector(), s.vector()
+			VANDPS(s.table(math.MaxInt32), x, t)
+			VMINPS(s.constant(reach*0.9999), t, t)
+			VMOVAPS(round, piece)
+			VFMADD231PS(perStep, t, piece)
+			VSUBPS(round, piece, c)
+			VFMSUB213PS(c, perStep, t) // from -½ to ½ within the piece
+			VPERMPS(coefficients[degree], piece, bump)
+			for power := degree - 1; power >= 0; power-- {
+				VPERMPS(coefficients[power], piece, c)
+				VFMADD213PS(c, t, bump)
+			}
+			s.relu(x)
+			VSUBPS(bump, x, x)
+		}
+	}
+}
+
+// interpolate returns the coefficients, lowest first, of the polynomial that meets
+// f at the Chebyshev nodes from -½ to ½.
+func interpolate(degree int, f func(float64) float64) []float64 {
+	nodes, c := make([]float64, degree+1), make([]float64, degree+1)
+	for i := range nodes {
+		nodes[i] = math.Cos(math.Pi*(float64(i)+0.5)/float64(degree+1)) / 2
+		c[i] = f(nodes[i])
+	}
+	for k := range degree { // Newton's divided differences
+		for i := degree; i > k; i-- {
+			c[i] = (c[i] - c[i-1]) / (nodes[i] - nodes[i-k-1])
+		}
+	}
+	for k := degree - 1; k >= 0; k-- { // multiplied out
+		for i := k; i < degree; i++ {
+			c[i] -= nodes[k] * c[i+1]
+		}
+	}
+	return c
 }
