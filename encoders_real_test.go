@@ -155,7 +155,7 @@ func TestMaskedModelAndRerankerChoose(t *testing.T) {
 		"google-bert/bert-base-uncased":       {Question: "The capital of France is _.", Options: []string{"Rome", "Paris", "a big dog"}},
 		"cross-encoder/ms-marco-MiniLM-L6-v2": {Question: "When do owls hunt?", Options: []string{"Tea is a drink.", "Owls hunt at night."}},
 	} {
-		if got := openAngleModel(t, name).fill(t, v); got.Answer != v.Options[1] || got.Confidence < 0.5 {
+		if got := openAngleModel(t, name).fill(t, v); got.Answer != v.Options[1] {
 			t.Errorf("%s: got %+v", name, got.Scores)
 		}
 	}

@@ -112,22 +112,18 @@ func (e *Encoder) maskedLogProbs(ctx context.Context, texts [][]int32) ([][]floa
 	return byText, nil
 }
 
-// competeByMean ranks texts by the mean of their tokens' log-probabilities. Means
-// lie so close that their softmax is nearly flat, so each is first scaled back to
-// a sum over a text of average length.
+// competeByMean takes the softmax of the mean of each text's log-probabilities.
+// That of their sums would favour short texts, and be far too sure: every token
+// is predicted from all the others, so the same evidence counts many times.
 func competeByMean(texts []string, byText [][]float32) []qa.Score {
-	sums, length := make([]float64, len(texts)), 0.0
+	sums, means := make([]float64, len(texts)), make([]float64, len(texts))
 	for i, logProbs := range byText {
 		for _, logProb := range logProbs {
 			sums[i] += float64(logProb)
 		}
-		length += float64(len(logProbs)) / float64(len(texts))
+		means[i] = sums[i] / float64(len(logProbs))
 	}
-	merits := make([]float64, len(texts))
-	for i, sum := range sums {
-		merits[i] = sum / float64(len(byText[i])) * length
-	}
-	scores := compete(texts, merits)
+	scores := compete(texts, means)
 	for i, sum := range sums {
 		scores[i].LogProb = sum
 	}

@@ -127,7 +127,7 @@ func TestClozeChoosesByTheMeanAndReportsTheSum(t *testing.T) {
 	options := []string{"ice", "water that has frozen solid in the cold of the night"}
 	got := s.ask(t, qa.Record{Values: qa.Values{Question: "What?"}, Candidates: options})
 	short, long := float64(len(s.ids("What? "+options[0]))), float64(len(s.ids("What? "+options[1])))
-	odds := math.Exp(-(short + long) / 2)
+	odds := math.Exp(-1)
 	equal(t, "scoring", got.Scoring, "pll_mean")
 	equal(t, "answer", got.Answer, options[1])
 	equal(t, "scores", got.Scores, []qa.Score{

@@ -36,7 +36,7 @@ func newPage(in *input, w window, starts, ends []float64) page {
 			words = append(words, word{Span: qa.Span{Start: in.tokens[i].Start}, tokens: window{from: i}})
 		}
 		last := &words[len(words)-1]
-		last.End, last.tokens.to = max(last.End, in.tokens[i].End), i+1
+		last.End, last.tokens.to = max(last.End, in.endWithAccents(i)), i+1
 		last.starts += math.Exp(starts[i-w.from])
 		last.ends += math.Exp(ends[i-w.from])
 	}
@@ -54,12 +54,12 @@ func newPage(in *input, w window, starts, ends []float64) page {
 }
 
 // withoutSpaces drops the words that are only white space. An answer that starts
-// in one starts with the next word, and one that ends there ends with the last.
+// in one starts with the next word, and one that ends there ends with the one before.
 func withoutSpaces(text string, words []word) []word {
 	kept, starts := words[:0], 0.0
 	for _, w := range words {
 		starts += w.starts
-		if w.Span = tighten(text, w.Span); w.Start < w.End {
+		if w.Span = trim(text, w.Span); w.Start < w.End {
 			w.starts, starts = starts, 0
 			kept = append(kept, w)
 		} else if len(kept) > 0 {
@@ -69,14 +69,20 @@ func withoutSpaces(text string, words []word) []word {
 	return kept
 }
 
-// tighten drops the white space at a span's edges, and takes in the accents after
-// it, which a tokenizer may have stripped.
-func tighten(text string, span qa.Span) qa.Span {
+// endWithAccents returns where token i ends, with the accents after it that the
+// tokenizer stripped.
+func (in *input) endWithAccents(i int) int {
+	end, next := in.tokens[i].End, len(in.Text)
+	if i+1 < len(in.tokens) {
+		next = max(end, in.tokens[i+1].Start)
+	}
+	return next - len(strings.TrimLeftFunc(in.Text[end:next], unicode.IsMark))
+}
+
+// trim drops the white space at the edges of a span of text.
+func trim(text string, span qa.Span) qa.Span {
 	span.Start = span.End - len(strings.TrimLeftFunc(text[span.Start:span.End], unicode.IsSpace))
 	span.End = span.Start + len(strings.TrimRightFunc(text[span.Start:span.End], unicode.IsSpace))
-	if span.End > span.Start {
-		span.End = len(text) - len(strings.TrimLeftFunc(text[span.End:], unicode.IsMark))
-	}
 	return span
 }
 

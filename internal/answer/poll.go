@@ -49,7 +49,7 @@ func (g *Generator) askWhichLabel(ctx context.Context, d *draft) error {
 // askEachLabel asks of each label whether it applies.
 func (g *Generator) askEachLabel(ctx context.Context, d *draft) error {
 	labels, worded := d.labels(), d.sentences("{}")
-	d.encode(g.model.Tokenizer, qa.Question, qa.Explanation, qa.Context) // for its warnings, which name the record's fields
+	d.encode(g.model.Tokenizer, qa.Question, qa.Explanation, qa.Context)                             // for its warnings, which name the record's fields
 	d.encodeChoices(g.model.Tokenizer, choices{"options", labels}, worded, g.model.Tokenizer.Encode) // likewise
 
 	yesNo := []string{"yes", "no"}

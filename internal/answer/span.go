@@ -6,7 +6,6 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/lory-qa/lory/internal/nn"
 	"github.com/lory-qa/lory/qa"
@@ -108,7 +107,7 @@ func distinct(finds []find, top int) []find {
 // setFinds makes the best of finds the answer, unless its own window thinks none
 // likelier, and the next ones alternatives.
 func (d *draft) setFinds(finds []find, top int) {
-	trimmed := len(d.Context) - len(strings.TrimLeftFunc(d.Context, unicode.IsSpace))
+	trimmed := trim(d.Context, qa.Span{End: len(d.Context)}).Start // the model read the rest
 	place := func(f find) *qa.Span { return &qa.Span{Start: trimmed + f.Start, End: trimmed + f.End} }
 
 	if best := finds[0]; best.none > best.probability && !d.MustAnswer {
