@@ -107,10 +107,17 @@ func (c *evalCommand) Run(ctx context.Context, flags *modelFlags) error {
 	if c.Against != nil {
 		report.Against, report.Comparison = *c.Against, task.Compare(predictions, others)
 	}
+	write := report.writeText
 	if c.JSON {
-		return report.writeJSON(os.Stdout)
+		write = report.writeJSON
 	}
-	return report.writeText(os.Stdout)
+	if err := write(os.Stdout); err != nil {
+		return err
+	}
+	if c.Predictions == nil && report.Failed > 0 {
+		return fmt.Errorf("%d of %s failed", report.Failed, records(report.Count))
+	}
+	return nil
 }
 
 // options reads the flags, and finds the mistakes that the parser cannot.

@@ -15,8 +15,11 @@ import (
 	"github.com/lory-qa/lory/internal/eval"
 )
 
-// maxConfusionLabels is the most that fit across a screen.
-const maxConfusionLabels = 20
+// What fits across a screen.
+const (
+	maxConfusionLabels = 20
+	noteWidth          = 100
+)
 
 func (r evalReport) writeJSON(w io.Writer) error {
 	var object strings.Builder
@@ -38,8 +41,15 @@ func (r evalReport) writeText(w io.Writer) error {
 }
 
 func (r evalReport) heading() string {
-	return fmt.Sprintf("%s on %s: %s, %d failed, %d missing\n",
-		cmp.Or(r.Model, r.Predictions), r.Data, records(r.Count), r.Failed, r.Missing)
+	return fmt.Sprintf("%s on %s: %s%s\n", cmp.Or(r.Model, r.Predictions), r.Data, records(r.Count), faults(r.Failed, r.Missing))
+}
+
+// faults is empty if there are none.
+func faults(failed, missing int) string {
+	if failed+missing == 0 {
+		return ""
+	}
+	return fmt.Sprintf(" (%d failed and %d missing, counted as wrong)", failed, missing)
 }
 
 func (r evalReport) scores() string {
@@ -75,10 +85,17 @@ func (r evalReport) comparison() string {
 		d := r.Comparison.Metrics[name]
 		rows = append(rows, []string{
 			name, score(d.Other), fmt.Sprintf("%+.2f", d.Lead),
-			fmt.Sprintf("%+.2f to %+.2f", d.Interval[0], d.Interval[1]), fmt.Sprintf("%.2g", d.P),
+			fmt.Sprintf("%+.2f to %+.2f", d.Interval[0], d.Interval[1]), pValue(d.P),
 		})
 	}
-	return fmt.Sprintf("Against %s: %d failed, %d missing\n", r.Against, r.Comparison.Failed, r.Comparison.Missing) + aligned(rows)
+	return fmt.Sprintf("Against %s%s\n", r.Against, faults(r.Comparison.Failed, r.Comparison.Missing)) + aligned(rows)
+}
+
+func pValue(p float64) string {
+	if p <= 0.0001 { // where an estimated one ends
+		return "<=0.0001"
+	}
+	return fmt.Sprintf("%.2g", p)
 }
 
 func (r evalReport) categories() string {
@@ -103,7 +120,7 @@ func scoreWithInterval(scores eval.Scores, name string) string {
 	if !ok {
 		return "-"
 	}
-	return fmt.Sprintf("%.1f (%2.0f to %3.0f)", scores.Metrics[name], interval[0], interval[1])
+	return fmt.Sprintf("%s %12s", score(scores.Metrics[name]), fmt.Sprintf("(%.0f to %.0f)", interval[0], interval[1]))
 }
 
 func (r evalReport) confusion() string {
@@ -113,10 +130,14 @@ func (r evalReport) confusion() string {
 	case len(r.Confusion.Labels) > maxConfusionLabels:
 		return fmt.Sprintf("The confusion matrix of %d labels is too wide to show; --json has it.\n", len(r.Confusion.Labels))
 	}
-	rows := [][]string{slices.Concat([]string{`right \ predicted`}, r.Confusion.Labels, []string{"(none)"})}
+	predicted := r.Confusion.Labels
+	if slices.ContainsFunc(r.Confusion.Counts, func(counts []int) bool { return counts[len(predicted)] > 0 }) {
+		predicted = slices.Concat(predicted, []string{"(none)"})
+	}
+	rows := [][]string{append([]string{`right \ predicted`}, predicted...)}
 	for i, label := range r.Confusion.Labels {
 		row := []string{label}
-		for _, count := range r.Confusion.Counts[i] {
+		for _, count := range r.Confusion.Counts[i][:len(predicted)] {
 			row = append(row, strconv.Itoa(count))
 		}
 		rows = append(rows, row)
@@ -127,12 +148,26 @@ func (r evalReport) confusion() string {
 func (r evalReport) notes() string {
 	var text strings.Builder
 	if r.TrainedOn != nil {
-		fmt.Fprintf(&text, "Warning: %s\n", r.TrainedOn.Detail)
+		text.WriteString(wrapped("Warning:", r.TrainedOn.Detail))
 	}
 	for _, note := range r.Notes {
-		fmt.Fprintf(&text, "Note: %s\n", note)
+		text.WriteString(wrapped("Note:", note))
 	}
 	return text.String()
+}
+
+// wrapped breaks a text between words, into lines that hang from its title.
+func wrapped(title, text string) string {
+	var lines strings.Builder
+	line, indent := title, strings.Repeat(" ", len(title))
+	for word := range strings.SplitSeq(text, " ") {
+		if len(line) > len(title) && runewidth.StringWidth(line+word) >= noteWidth {
+			lines.WriteString(line + "\n")
+			line = indent
+		}
+		line += " " + word
+	}
+	return lines.String() + line + "\n"
 }
 
 func (r evalReport) settings() string {

@@ -3,9 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/lory-qa/lory"
 	"github.com/lory-qa/lory/internal/batch"
@@ -39,8 +36,8 @@ func (c *evalCommand) predict(ctx context.Context, flags modelFlags, task *eval.
 			return nil, err
 		}
 	}
-	if err := task.Check(ctx, asked); err != nil {
-		return nil, fmt.Errorf("%w%s", err, renamingHint(task.Labels(), info.Labels))
+	if err := task.Check(ctx, asked, info.Labels); err != nil {
+		return nil, err
 	}
 
 	meter := newMeter(inRecords)
@@ -63,15 +60,4 @@ func (c *evalCommand) predict(ctx context.Context, flags modelFlags, task *eval.
 		return nil, err
 	}
 	return readPredictions(task, *c.Out)
-}
-
-// renamingHint leaves it to the user to pair the data's labels with a model's own.
-func renamingHint(data, model []string) string {
-	foreign := func(label string) bool {
-		return !slices.ContainsFunc(model, func(own string) bool { return strings.EqualFold(own, label) })
-	}
-	if len(model) == 0 || !slices.ContainsFunc(data, foreign) {
-		return ""
-	}
-	return fmt.Sprintf("\nThe data's labels are %q, and the model's %q. Say which is which, with --label DATA=MODEL for each.", data, model)
 }

@@ -3,6 +3,7 @@ package eval
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 	"slices"
@@ -20,8 +21,10 @@ type Model interface {
 type Predictions []*qa.Record
 
 // Check fails if model can answer none of the items. It stops at the first that
-// succeeds, and a model refuses what it cannot do at once, so it is quick.
-func (t *Task) Check(ctx context.Context, model Model) error {
+// succeeds, and a model refuses what it cannot do at once, so it is quick. The
+// labels are those that the model was trained to give, if any.
+func (t *Task) Check(ctx context.Context, model Model, labels []string) error {
+	misfit := t.fitLabels(labels) // no fault in itself, as an NLI model takes any labels
 	var first error
 	for _, it := range t.items {
 		for _, err := range model.AskAll(ctx, slices.Values([]qa.Record{it.request})) {
@@ -31,7 +34,7 @@ func (t *Task) Check(ctx context.Context, model Model) error {
 			first = cmp.Or(first, err)
 		}
 	}
-	return fmt.Errorf("the model can answer none of the items: item %q: %w", t.items[0].Record.ID, first)
+	return fmt.Errorf("the model can answer none of the items: item %q: %w", t.items[0].Record.ID, errors.Join(first, misfit))
 }
 
 // Ask has model answer every item, and tells progress how many are done. An item

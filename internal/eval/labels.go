@@ -70,6 +70,24 @@ func (t *Task) findLabels(items []dataset.Item) {
 	}
 }
 
-// Labels returns the options that every item chooses among, or nil if the task
-// is not of that kind.
-func (t *Task) Labels() []string { return t.labels }
+// fitLabels holds the task's labels against a trained model's own. It notes those
+// that the model is kept from giving, and fails if the task has others: pairing
+// those is left to the user.
+func (t *Task) fitLabels(own []string) error {
+	if t.labels == nil || len(own) == 0 {
+		return nil
+	}
+	if len(without(t.labels, own)) > 0 {
+		return fmt.Errorf("the data's labels are %q, and the model's %q; say which is which, with --label DATA=MODEL for each", t.labels, own)
+	}
+	if unused := without(own, t.labels); len(unused) > 0 {
+		t.notef("The model chose among the data's labels only, which is easier than with its others too: %q.", unused)
+	}
+	return nil
+}
+
+func without(labels, others []string) []string {
+	return slices.DeleteFunc(slices.Clone(labels), func(label string) bool {
+		return slices.ContainsFunc(others, func(other string) bool { return strings.EqualFold(label, other) })
+	})
+}

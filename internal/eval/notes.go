@@ -25,6 +25,23 @@ func (t *Task) scoringNotes(columns map[string]column) []string {
 	return notes
 }
 
+// noteFile says where a file's predictions and the task's items part ways.
+func (t *Task) noteFile(name string, all []prediction, matched []*prediction) {
+	known := make(map[string]bool, len(t.set.Items))
+	for _, it := range t.set.Items {
+		known[it.Record.ID] = true
+	}
+	if foreign := slices.DeleteFunc(slices.Clone(all), func(p prediction) bool { return known[p.ID] }); len(foreign) > 0 {
+		t.notef("Passed over in %s, as the data has no such id: %d of %d predictions. The first is %.60q.", name, len(foreign), len(all), foreign[0].ID)
+	}
+	for i, p := range matched {
+		if it := t.items[i]; p != nil && !slices.Equal(p.angle(it).Given, it.angle.Given) {
+			t.notef("The model behind %s was shown other slots: it was asked item %.60q as %s, not %s.", name, p.ID, p.angle(it), it.angle)
+			return
+		}
+	}
+}
+
 func (ps Predictions) faults() (failed, missing int) {
 	for _, p := range ps {
 		if p == nil {
@@ -58,10 +75,7 @@ func (t *Task) faultNotes(predictions Predictions) []string {
 	note("Missing",
 		func(_ item, p *qa.Record) bool { return p == nil },
 		func(*qa.Record) string { return ". Predictions for a sample need the same limit and seed" })
-	note("Not one of the options",
-		func(it item, p *qa.Record) bool {
-			return it.chooses() && answered(p) && !p.NoAnswer && it.choice(p) < 0
-		},
+	note("Not one of the options", item.strays,
 		func(p *qa.Record) string { return fmt.Sprintf(": %.60q", p.Answer) })
 	return notes
 }

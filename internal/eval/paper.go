@@ -22,29 +22,44 @@ type protocol interface {
 }
 
 // Paper returns a model that answers the task's requests as the paper behind the
-// model that info describes does. It fails if no such paper is known.
+// model that info describes does, and notes how. It fails if there is no one way.
 func (t *Task) Paper(model Model, info lory.Info) (Model, error) {
 	if t.count(func(it item) bool { return !slices.Equal(it.angle.Want, []qa.Slot{qa.Answer}) }) > 0 {
 		return nil, errors.New("the paper protocol asks only for answers")
 	}
-	m := paperModel{model: model, requests: make(map[string]qa.Record, len(t.items))}
 	switch dialect := prompt.Dialect(info.Dialect); {
-	case info.Kind == lory.TextToText && (dialect == prompt.MACAW || dialect == prompt.UnifiedQA):
-		m.protocol = generation{dialect: dialect, hideOptions: t.set.Benchmark == benchmark.BoolQ}
 	case info.Kind == lory.MaskedLanguage:
 		form := clozeForm(t.set.Benchmark)
 		if form == nil || t.count(item.chooses) < len(t.items) {
 			return nil, errors.New("the paper protocol of masked language models covers only aNLI, CommonsenseQA, PIQA, SocialIQA and WinoGrande, with their options")
 		}
-		m.protocol = form
-	default:
-		return nil, fmt.Errorf("there is no paper protocol for %s, only for MACAW, UnifiedQA and masked language models; "+
-			"exact precision with the default protocol is the nearest", info.Name)
+		t.notePaper("the texts of Ma et al. (2021), ranked by their mean log-probability")
+		return t.following(form, model), nil
+	case info.Kind != lory.TextToText: // a trained head has only one way to be asked
+		t.notePaper("the checkpoint's own input layout")
+		return model, nil
+	case dialect == prompt.MACAW || dialect == prompt.UnifiedQA:
+		t.notePaper("the model's own prompt, with a written answer matched to any options")
+		return t.following(generation{dialect: dialect, hideOptions: t.set.Benchmark == benchmark.BoolQ}, model), nil
 	}
+	return nil, fmt.Errorf("there is no paper protocol for %s: Flan-T5's paper scores other sets than these, "+
+		"and T5's scores a copy fine-tuned on each; --precision exact is the nearest", info.Name)
+}
+
+func (t *Task) notePaper(asking string) {
+	scoring := "the set's official scoring"
+	if slices.Contains([]string{"", benchmark.NarrativeQA, benchmark.Challenge300}, t.set.Benchmark) {
+		scoring = "Lory's usual scoring, as it has no official one for this set"
+	}
+	t.notef("Paper protocol: exact precision; %s; %s.", asking, scoring)
+}
+
+func (t *Task) following(p protocol, model Model) Model {
+	m := paperModel{model, p, make(map[string]qa.Record, len(t.items))}
 	for _, it := range t.items {
 		m.requests[it.request.ID], _ = it.request.Prepare() // any fault shows in the reply
 	}
-	return m, nil
+	return m
 }
 
 type paperModel struct {

@@ -109,6 +109,20 @@ func TestPaperLeavesABadItemToFail(t *testing.T) {
 	equal(t, p.Error, "options[1]: is blank")
 }
 
+func TestTrainedHeadsAreAskedAsUsual(t *testing.T) {
+	for _, kind := range []lory.Kind{lory.SpanReader, lory.MultipleChoice, lory.Classifier} {
+		for benchmark, scoring := range map[string]string{"squad": "the set's official scoring", "": "Lory's usual scoring"} {
+			task, model := newTask(t, setOf(benchmark, reading("Owls.", "owls")), eval.Options{}), &fake{}
+			paper, err := task.Paper(model, lory.Info{Kind: kind})
+			if err != nil {
+				t.Fatal(err)
+			}
+			notes(t, task.Score(ask(t, task, paper)), "own input layout; "+scoring)
+			equal(t, model.asked, requests(t, task))
+		}
+	}
+}
+
 func TestNoPaper(t *testing.T) {
 	set := setOf("arc", choice("When?", 0, "noon", "night"))
 	_, err := newTask(t, set, eval.Options{}).Paper(nil, writer("flan"))

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"slices"
 	"strings"
 
 	"github.com/lory-qa/lory/internal/table"
@@ -15,14 +16,23 @@ import (
 // A prediction is an answered record in a file.
 type prediction struct {
 	qa.Record
-	line   int
-	fields fields
+	fields
+	line int
 }
 
 // fields holds a row's values by their names, in lower case. It has no nulls.
 type fields map[string]json.RawMessage
 
-// readPredictions reads rows that each have an id, or one JSON object that maps
+// own reports whether Lory wrote the row, which then shows all that was asked.
+func (f fields) own() bool {
+	return slices.ContainsFunc([]string{"expected", "given", "scoring", "stop"}, func(name string) bool { return f[name] != nil })
+}
+
+// classifies reports whether the row's options and choice are those of its own
+// list of labels, which need not be the data's nor in their order.
+func (f fields) classifies() bool { return f["classify"] != nil }
+
+// readPredictions reads a row for each prediction, or one JSON object that maps
 // ids to answers.
 func readPredictions(name string, r io.Reader) ([]prediction, error) {
 	var rows []table.Row
@@ -35,10 +45,13 @@ func readPredictions(name string, r io.Reader) ([]prediction, error) {
 	var predictions []prediction
 	for line, fields := range predictionFields(rows) {
 		record, err := fields.record()
+		if err != nil && record.ID != "" { // a map of ids is all on one line
+			err = fmt.Errorf("id %.60q: %w", record.ID, err)
+		}
 		if err != nil {
 			return nil, fmt.Errorf("%s: line %d: %w", name, line, err)
 		}
-		predictions = append(predictions, prediction{record, line, fields})
+		predictions = append(predictions, prediction{record, fields, line})
 	}
 	return predictions, nil
 }
@@ -47,7 +60,7 @@ func readPredictions(name string, r io.Reader) ([]prediction, error) {
 func predictionFields(rows []table.Row) iter.Seq2[int, fields] {
 	return func(yield func(int, fields) bool) {
 		for _, row := range rows {
-			if fields := fieldsOf(row); len(rows) > 1 || fields["id"] != nil {
+			if fields := fieldsOf(row); len(rows) > 1 || fields["id"] != nil || fields["answer"] != nil || fields.own() {
 				if !yield(row.Line, fields) {
 					return
 				}
@@ -66,10 +79,24 @@ func fieldsOf(row table.Row) fields {
 	f := fields{}
 	for member := range table.Members(row.Object) {
 		if string(member.Value) != "null" {
-			f[strings.ToLower(strings.TrimSpace(member.Name))] = member.Value
+			f[fieldName(member.Name)] = member.Value
+		}
+	}
+	if f.own() {
+		return f
+	}
+	// Beside such a column, one named "answer" is the key.
+	for member := range table.Members(row.Object) {
+		switch name := fieldName(member.Name); name {
+		case "prediction", "prediction_text", "predicted", "predicted_answer", "predicted_label", "pred":
+			f["answer"] = f[name]
 		}
 	}
 	return f
+}
+
+func fieldName(header string) string {
+	return strings.Join(strings.Fields(strings.ToLower(header)), "_")
 }
 
 // record reads the fields that scoring needs. Numbers may come as text and texts
@@ -79,9 +106,6 @@ func (f fields) record() (qa.Record, error) {
 	if err := errors.Join(f.text("id", &r.ID), f.text("error", &r.Error)); err != nil {
 		return r, err
 	}
-	if r.ID == "" {
-		return r, errors.New(`a prediction needs an "id", such as {"id":"7","answer":"at night"}`)
-	}
 	if r.Error != "" {
 		return r, nil
 	}
@@ -89,17 +113,27 @@ func (f fields) record() (qa.Record, error) {
 		f.text("question", &r.Question), f.text("answer", &r.Answer),
 		f.text("context", &r.Context), f.text("explanation", &r.Explanation),
 		f.value("options", "a list of texts", &r.Options),
+		f.value("candidates", "a list of texts", &r.Candidates),
 		f.value("want", "a list of slots", &r.Want), f.value("given", "a list of slots", &r.Given),
 		f.value("choice", "a whole number", &r.Choice),
 		f.value("confidence", "a number", &r.Confidence),
 		f.value("no_answer", "true or false", &r.NoAnswer),
 	} {
 		if err != nil {
-			return r, fmt.Errorf("id %.60q: %w", r.ID, err)
+			return r, err
 		}
 	}
 	if r.Confidence < 0 || r.Confidence > 1 {
-		return r, fmt.Errorf("id %.60q: confidence: %v is not between 0 and 1", r.ID, r.Confidence)
+		return r, fmt.Errorf("confidence: %v is not between 0 and 1", r.Confidence)
+	}
+	if f.classifies() {
+		r.Options = nil
+	}
+	if f.classifies() || len(r.Candidates) > 0 {
+		r.Choice = nil
+	}
+	if r.NoAnswer {
+		r.Answer = ""
 	}
 	return r, nil
 }

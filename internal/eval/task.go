@@ -9,6 +9,7 @@ import (
 	"bytes"
 	"cmp"
 	"crypto/sha256"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -141,8 +142,20 @@ func newItem(source dataset.Item, options Options, allAnswerable bool) item {
 	if request.Generation.DoSample {
 		request.Generation.Seed = cmp.Or(request.Generation.Seed, options.Seed)
 	}
+	if it.wants(qa.Answer) && !request.Has(qa.Options) && (len(it.Answers) > 1 || it.Unanswerable) {
+		request.Extra = withAnswers(request.Extra, it.Answers)
+	}
 	it.request = request
 	return it
+}
+
+// withAnswers adds the list of right answers to a record's other fields. Expected
+// holds only one, and predictions must score the same when read back as data.
+func withAnswers(extra map[string]json.RawMessage, answers []string) map[string]json.RawMessage {
+	list, _ := json.Marshal(append([]string{}, answers...)) // texts always can be
+	fields := map[string]json.RawMessage{"answers": list}
+	maps.Copy(fields, extra)
+	return fields
 }
 
 // noteHiddenSlots says where the model is asked less than the data holds.

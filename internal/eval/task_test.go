@@ -85,7 +85,6 @@ func TestRenamedLabels(t *testing.T) {
 		&eval.Confusion{Labels: []string{"bad", "good"}, Counts: [][]int{{1, 1, 0}, {0, 1, 0}}})
 
 	task = newTask(t, set, eval.Options{})
-	equal(t, task.Labels(), []string{"1", "2", "3"})
 	notes(t, task.Score(read(t, task, `{"1":1}`)), "labels are not words")
 
 	_, err := eval.NewTask(set, eval.Options{Labels: map[string]string{"0": "bad"}})
@@ -104,12 +103,23 @@ func TestCheck(t *testing.T) {
 			return nil
 		}}
 	}
-	fails(t, task.Check(t.Context(), refusing("A.", "B.", "C.")), `none of the items: item "1": cannot read A.`)
+	fails(t, task.Check(t.Context(), refusing("A.", "B.", "C."), nil), `none of the items: item "1": cannot read A.`)
 
 	model := refusing("A.")
-	if err := task.Check(t.Context(), model); err != nil || len(model.asked) != 2 {
+	if err := task.Check(t.Context(), model, nil); err != nil || len(model.asked) != 2 {
 		t.Errorf("got %v after %d records, want success after 2", err, len(model.asked))
 	}
+}
+
+func TestLabelsAgainstAModelsOwn(t *testing.T) {
+	task := newTask(t, setOf("", labelled(0, "bad", "good")), eval.Options{})
+	refusing := &fake{answer: func(*qa.Record) error { return errors.New("no such label") }}
+	fails(t, task.Check(t.Context(), refusing, []string{"neg", "pos"}), `labels are ["bad" "good"], and the model's ["neg" "pos"]`)
+
+	if err := task.Check(t.Context(), &fake{}, []string{"BAD", "neutral", "GOOD"}); err != nil {
+		t.Fatal(err)
+	}
+	notes(t, task.Score(ask(t, task, &fake{})), `with its others too: ["neutral"]`)
 }
 
 func TestAskStopsWithItsContext(t *testing.T) {
@@ -137,6 +147,13 @@ func TestExposure(t *testing.T) {
 		{"google-t5/t5-small", "boolq", "boolq", split},
 		{"google/t5-v1_1-small", "boolq", "boolq", unknown},
 		{"deepset/roberta-base-squad2", "xquad", "xquad", split},
+		{"google/flan-t5-base", "race", "RACE/train/high/1.txt", items},
+		{"google/flan-t5-base", "piqa", "plain_text/train/0000.parquet", items},
+		{"google/flan-t5-base", "piqa", "train/sets/piqa.jsonl", split},
+		{"google/flan-t5-base", "", "race/survey.csv", unknown},
+		{"google/flan-t5-base", "", "anli/dev.csv", unknown},
+		{"hub/models--google-t5--t5-small/snapshots/df1b/", "boolq", "boolq", split},
+		{"someone/roberta-large-finetuned-race", "race", "race", split},
 		{"squad/roberta-base", "squad", "squad", unknown},
 		{"distilbert/distilbert-base-uncased-finetuned-sst-2-english", "", "sst2/validation.parquet", split},
 	} {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/lory-qa/lory/internal/benchmark"
 )
 
 // An Exposure says that a model was trained on the set that it is scored on.
@@ -17,15 +19,20 @@ type Exposure struct {
 	Detail     string `json:"detail"`
 }
 
-// setNames gives the published name of each set in the table below, by what a
-// benchmark or a file calls it. The SQuADs share their training questions, and
-// XQuAD is a part of their dev split.
+// setNames gives the published name of each benchmark in the table below. The
+// SQuADs share their training questions, and XQuAD is a part of their dev split.
 var setNames = map[string]string{
-	"arc": "ARC", "openbookqa": "OpenBookQA", "commonsenseqa": "CommonsenseQA", "piqa": "PIQA", "anli": "aNLI",
-	"socialiqa": "SocialIQA", "winogrande": "WinoGrande", "boolq": "BoolQ", "race": "RACE", "mctest": "MCTest",
-	"narrativeqa": "NarrativeQA", "squad": "SQuAD", "squad2": "SQuAD", "xquad": "SQuAD",
-	"sst": "SST-2", "mnli": "MultiNLI", "multinli": "MultiNLI", "snli": "SNLI",
+	benchmark.ARC: "ARC", benchmark.OpenBookQA: "OpenBookQA", benchmark.CommonsenseQA: "CommonsenseQA",
+	benchmark.PIQA: "PIQA", benchmark.ANLI: "aNLI", benchmark.SocialIQA: "SocialIQA", benchmark.WinoGrande: "WinoGrande",
+	benchmark.BoolQ: "BoolQ", benchmark.RACE: "RACE", benchmark.MCTest: "MCTest", benchmark.NarrativeQA: "NarrativeQA",
+	benchmark.SQuAD: "SQuAD", benchmark.SQuAD2: "SQuAD", benchmark.XQuAD: "SQuAD",
 }
+
+// labelSets are plain tables of labelled texts, known only by a word in their path.
+var labelSets = map[string]string{"sst": "SST-2", "mnli": "MultiNLI", "multinli": "MultiNLI", "snli": "SNLI"}
+
+// splits gives the split that a word in a path names.
+var splits = map[string]string{"train": "train", "dev": "dev", "val": "dev", "valid": "dev", "validation": "dev", "test": "test"}
 
 const (
 	t5Sets        = "SQuAD BoolQ SST-2 MultiNLI"
@@ -50,28 +57,30 @@ var trainingSets = []struct{ pattern, sets string }{
 	{"*sst-2*", "SST-2"},
 	{"*sst2*", "SST-2"},
 	{"*mnli*", "MultiNLI"},
+	{"*snli*", "SNLI"},
+	{"*boolq*", "BoolQ"},
+	{"*-race", "RACE"},
+	{"*piqa*", "PIQA"},
+	{"*winogrande*", "WinoGrande"},
+	{"*commonsense*qa*", "CommonsenseQA"},
+	{"*openbookqa*", "OpenBookQA"},
 }
 
 // Exposure returns what is known of the named model's training on the task's set,
 // or nil. The split, and a set that is not a benchmark, are told from data, the
 // name that the set was loaded by.
 func (t *Task) Exposure(model, data string) *Exposure {
-	model = strings.ToLower(filepath.Base(model))
-	file, folder := nameWords(filepath.Base(data)), nameWords(filepath.Base(filepath.Dir(data)))
-	set := setNames[t.set.Benchmark]
+	model = modelName(model)
+	set, split := setNames[t.set.Benchmark], namedIn(data, splits)
 	if t.set.Benchmark == "" && t.labels != nil {
-		for _, word := range slices.Concat(folder, file) {
-			if name, ok := setNames[word]; ok {
-				set = name
-			}
-		}
+		set = namedIn(data, labelSets)
 	}
 	switch {
 	case !trainedOn(model, set):
 		return nil
-	case slices.Contains(file, "train"):
+	case split == "train":
 		return &Exposure{true, fmt.Sprintf("The model was trained on these very items, if they are the training split of %s as their name says.", set)}
-	case set == "CommonsenseQA" && strings.Contains(model, "flan-t5") && !slices.Contains(file, "test"):
+	case set == "CommonsenseQA" && strings.Contains(model, "flan-t5") && split != "test":
 		return &Exposure{true, "The model was trained on CommonsenseQA, and on many of these very items: " +
 			"794 of the 1,221 dev questions are in its training data, with their answers, by way of ECQA."}
 	}
@@ -87,6 +96,25 @@ func trainedOn(model, set string) bool {
 	return false
 }
 
-func nameWords(name string) []string {
-	return strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) })
+// modelName returns a model's name without its owner or folder. In Hugging Face's
+// cache, the folder is models--OWNER--NAME/snapshots/COMMIT.
+func modelName(model string) string {
+	model, _, _ = strings.Cut(filepath.ToSlash(model), "/snapshots/")
+	parts := strings.Split(path.Base(model), "--")
+	return strings.ToLower(parts[len(parts)-1])
+}
+
+// namedIn returns the value of the last word in a path that is one of names. It
+// looks at the file and its folder, and past a level of RACE, as in train/high.
+func namedIn(data string, names map[string]string) string {
+	parts := slices.DeleteFunc(strings.Split(filepath.ToSlash(filepath.Clean(data)), "/"), func(part string) bool {
+		return part == "high" || part == "middle"
+	})
+	tail := strings.ToLower(strings.Join(parts[max(len(parts)-2, 0):], " "))
+	for _, word := range slices.Backward(strings.FieldsFunc(tail, func(r rune) bool { return !unicode.IsLetter(r) })) {
+		if value, ok := names[word]; ok {
+			return value
+		}
+	}
+	return ""
 }

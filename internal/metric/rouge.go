@@ -7,7 +7,7 @@ import "strings"
 // Google's rouge-score without stemming; other letters count too, where that
 // package drops them.
 func RougeL(prediction string, references []string) float64 {
-	split := func(text string) []string { return letterRun().FindAllString(strings.ToLower(text), -1) }
+	split := func(text string) []string { return strings.FieldsFunc(strings.ToLower(text), isBoundary) }
 	predicted := split(prediction)
 	var highest float64
 	for _, reference := range references {

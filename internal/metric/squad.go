@@ -1,11 +1,10 @@
 package metric
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
+	"unicode/utf8"
 )
 
 // ExactMatch is 1 if the prediction equals one of the answers once both are
@@ -77,8 +76,8 @@ func shared(a, b []string) int {
 	return count
 }
 
-// letterRun matches a word: what lies between two of Python's word boundaries.
-var letterRun = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\pL\pN]+`) })
+// isBoundary reports whether r parts words, as for Python's regular expressions.
+func isBoundary(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) }
 
 // words normalises text by SQuAD's rules: lower case, with ASCII punctuation
 // deleted and without "a", "an" and "the".
@@ -89,10 +88,20 @@ func words(text string) []string {
 		}
 		return unicode.ToLower(r)
 	}, text)
-	return strings.Fields(letterRun().ReplaceAllStringFunc(text, func(run string) string {
-		if run == "a" || run == "an" || run == "the" {
-			return " "
+	var kept strings.Builder
+	for text != "" {
+		end := strings.IndexFunc(text, isBoundary)
+		if end < 0 {
+			end = len(text)
 		}
-		return run
-	}))
+		word := text[:end]
+		if word == "a" || word == "an" || word == "the" {
+			word = " "
+		}
+		_, size := utf8.DecodeRuneInString(text[end:])
+		kept.WriteString(word)
+		kept.WriteString(text[end : end+size])
+		text = text[end+size:]
+	}
+	return strings.Fields(kept.String())
 }
