@@ -29,15 +29,13 @@ def read(peer: Encoder, tokenizer: Any, batcher: Batcher, items: list[Item]) -> 
 
 
 def _best(window: Any, context: str, logits: Any) -> tuple[float, str]:
-    """Returns the probability and the text of the window's likeliest run of whole words."""
+    """Returns the odds and the text of the window's likeliest run of whole words."""
     inside = slice(window.sequence_ids.index(1), len(window) - 1)
     offsets, odds = window.offsets[inside], np.exp(logits[inside])
-    # The first token, which stands for no answer, competes too.
-    probabilities = odds / (odds.sum(axis=0) + np.exp(logits[0]))
 
     firsts = np.array([0, *(i for i in range(1, len(offsets)) if _opens_word(context, offsets, i))])
     lasts = np.append(firsts[1:], len(offsets)) - 1
-    starts, ends = np.add.reduceat(probabilities, firsts).T
+    starts, ends = np.add.reduceat(odds, firsts).T
     lengths = lasts - firsts[:, None] + 1
     scores = np.outer(starts, ends) * ((lengths > 0) & (lengths <= LONGEST))
     first, last = divmod(int(scores.argmax()), len(firsts))

@@ -91,7 +91,7 @@ func (e *Encoder) maskedLogProbs(ctx context.Context, texts [][]int32) ([][]floa
 	if !ok {
 		return nil, errors.New("the model's tokenizer has no mask token")
 	}
-	outputs, err := e.run(ctx, func(yield func(nn.Text) bool) {
+	outputs, err := e.model.Runner.Run(ctx, func(yield func(nn.Text) bool) {
 		for _, ids := range texts {
 			framed := e.model.Tokenizer.Frame(ids, nil)
 			for i, id := range ids {

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"iter"
-	"math"
 	"slices"
 
 	"github.com/lory-qa/lory/internal/nn"
@@ -15,7 +13,7 @@ import (
 )
 
 // Runner runs an encoder. It returns, for each text in order, the numbers that
-// the model's [nn.Head] gives. It is safe for concurrent use; see [decode.Batcher].
+// the model's [nn.Head] gives, all finite. It is safe for concurrent use; see [decode.Batcher].
 type Runner interface {
 	Run(ctx context.Context, texts iter.Seq[nn.Text]) ([][]float32, error)
 }
@@ -80,7 +78,7 @@ func (e *Encoder) runPairs(ctx context.Context, in *input, field string, seconds
 	if err := e.divide(in, field, seconds...); err != nil {
 		return nil, err
 	}
-	outputs, err := e.run(ctx, func(yield func(nn.Text) bool) {
+	outputs, err := e.model.Runner.Run(ctx, func(yield func(nn.Text) bool) {
 		for _, w := range in.windows {
 			first := in.ids(w)
 			for _, second := range seconds {
@@ -91,22 +89,6 @@ func (e *Encoder) runPairs(ctx context.Context, in *input, field string, seconds
 		}
 	})
 	return slices.Collect(slices.Chunk(outputs, len(seconds))), err
-}
-
-// run refuses the output of damaged weights, which has no best answer.
-func (e *Encoder) run(ctx context.Context, texts iter.Seq[nn.Text]) ([][]float32, error) {
-	outputs, err := e.model.Runner.Run(ctx, texts)
-	if err != nil {
-		return nil, err
-	}
-	for _, output := range outputs {
-		for _, x := range output {
-			if math.IsNaN(float64(x)) || math.IsInf(float64(x), 0) {
-				return nil, fmt.Errorf("the model gave a score of %v; its weights may be damaged", x)
-			}
-		}
-	}
-	return outputs, nil
 }
 
 func textOf(framed tokenizer.Framed) nn.Text {

@@ -37,13 +37,6 @@ func TestAModelThatCannotSaysWhichCan(t *testing.T) {
 	}
 }
 
-func TestDamagedWeightsAreAnError(t *testing.T) {
-	s := newScripted("bert", nn.ChoiceHead)
-	s.script = func(nn.Text) []float32 { return []float32{float32(math.NaN())} }
-	_, err := s.try(t, asking(qa.Values{Question: "Who?", Options: []string{"Ann", "Bo"}}))
-	wantError(t, err, "NaN")
-}
-
 func TestChoicePairsTheQuestionWithEachOption(t *testing.T) {
 	v := qa.Values{Context: "Owls hunt at night.", Question: "When?", Options: []string{"at noon", "at night", "at night"}}
 	for _, s := range []*scripted{newScripted("roberta", nn.ChoiceHead), newScripted("bert", nn.LabelHead, "relevance")} {

@@ -18,6 +18,8 @@ type page struct {
 	text  string // the whole context
 	words []word
 	none  float64 // the probability that the window holds no answer
+
+	logSum float64 // what the two softmaxes took from a find's logit
 }
 
 // A word is a run of tokens that an answer takes whole or not at all.
@@ -27,9 +29,10 @@ type word struct {
 	starts, ends float64 // the probabilities that the answer starts, and ends, in it
 }
 
-// newPage gathers into words the log-probabilities of a window's tokens, which
+// newPage gathers into words the logits of a window's tokens, which
 // are followed by that of no answer.
-func newPage(in *input, w window, starts, ends []float64) page {
+func newPage(in *input, w window, startLogits, endLogits []float32) page {
+	starts, ends := logSoftmax(startLogits), logSoftmax(endLogits)
 	var words []word
 	for i := w.from; i < w.to; i++ {
 		if i == w.from || !in.continuesWord(i) {
@@ -40,7 +43,8 @@ func newPage(in *input, w window, starts, ends []float64) page {
 		last.starts += math.Exp(starts[i-w.from])
 		last.ends += math.Exp(ends[i-w.from])
 	}
-	p := page{in.Text, withoutSpaces(in.Text, words), math.Exp(starts[w.len()] + ends[w.len()])}
+	none := starts[w.len()] + ends[w.len()]
+	p := page{in.Text, withoutSpaces(in.Text, words), math.Exp(none), float64(startLogits[w.len()]+endLogits[w.len()]) - none}
 
 	// An answer that runs up to a cut may be part of something longer, which the
 	// neighbouring window holds whole.
@@ -106,7 +110,10 @@ func (p page) bestBeside(taken []find) (best find, ok bool) {
 				break
 			}
 			if probability := first.starts * last.ends; !ok || probability > best.probability {
-				f := find{qa.Span{Start: first.Start, End: last.End}, p.text[first.Start:last.End], min(probability, 1), p.none}
+				f := find{
+					Span: qa.Span{Start: first.Start, End: last.End}, text: p.text[first.Start:last.End],
+					probability: min(probability, 1), none: p.none, logit: math.Log(max(probability, math.SmallestNonzeroFloat64)) + p.logSum,
+				}
 				if !slices.ContainsFunc(taken, f.rivals) {
 					best, ok = f, true
 				}

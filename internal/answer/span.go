@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"math"
 	"slices"
 	"strings"
 
@@ -15,8 +16,12 @@ import (
 type find struct {
 	qa.Span
 	text        string
-	probability float64
+	probability float64 // within its window
 	none        float64 // the probability that its window holds no answer
+
+	// logit is the head's own score, before any softmax. Only this compares well
+	// between windows: in one that is beside the point, something is still likeliest.
+	logit float64
 }
 
 // rivals reports whether f would repeat other, or a part of it.
@@ -24,9 +29,9 @@ func (f find) rivals(other find) bool {
 	return f.Start < other.End && other.Start < f.End || strings.EqualFold(f.text, other.text)
 }
 
-// readSpans answers with the stretch of the context that a span head finds the
-// likeliest. A find's probability comes from its own window alone, where "no
-// answer" competes too, so it does not depend on how many others there are.
+// readSpans answers with the stretch of the context that a span head scores
+// highest. Its confidence comes from its own window alone, where "no answer"
+// competes too, so it does not depend on how many others there are.
 func (e *Encoder) readSpans(ctx context.Context, d *draft) error {
 	question, err := e.encodeQuestion(d)
 	if err != nil {
@@ -39,7 +44,7 @@ func (e *Encoder) readSpans(ctx context.Context, d *draft) error {
 	if err := e.divide(in, "question", question); err != nil {
 		return err
 	}
-	outputs, err := e.run(ctx, func(yield func(nn.Text) bool) {
+	outputs, err := e.model.Runner.Run(ctx, func(yield func(nn.Text) bool) {
 		for _, w := range in.windows {
 			if !yield(e.frameWindow(question, in.ids(w)).Text) {
 				return
@@ -53,7 +58,7 @@ func (e *Encoder) readSpans(ctx context.Context, d *draft) error {
 	top := max(d.Top, 1)
 	var finds []find
 	for i, w := range in.windows {
-		starts, ends := e.frameWindow(question, in.ids(w)).logProbs(outputs[i], w.len())
+		starts, ends := e.frameWindow(question, in.ids(w)).logits(outputs[i], w.len())
 		finds = append(finds, newPage(in, w, starts, ends).best(top)...)
 	}
 	if len(finds) == 0 {
@@ -79,22 +84,22 @@ func (e *Encoder) frameWindow(question, context []int32) framedWindow {
 	return framedWindow{textOf(framed), framed.First, len(framed.IDs) - 1}
 }
 
-// logProbs returns the log-probabilities that the answer starts, and ends, at each
-// of the context's n tokens, and last that there is none.
-func (f framedWindow) logProbs(logits []float32, n int) (starts, ends []float64) {
-	side := func(offset int) []float64 {
+// logits returns those of the answer starting, and ending, at each of the
+// context's n tokens, and last of there being none.
+func (f framedWindow) logits(output []float32, n int) (starts, ends []float32) {
+	side := func(offset int) []float32 {
 		picked := make([]float32, n, n+1)
 		for i := range picked {
-			picked[i] = logits[2*(f.context+i)+offset]
+			picked[i] = output[2*(f.context+i)+offset]
 		}
-		return logSoftmax(append(picked, logits[2*f.none+offset]))
+		return append(picked, output[2*f.none+offset])
 	}
 	return side(0), side(1)
 }
 
 // distinct returns up to top of finds, best first, none a rival of a better one.
 func distinct(finds []find, top int) []find {
-	slices.SortStableFunc(finds, func(a, b find) int { return cmp.Compare(b.probability, a.probability) })
+	slices.SortStableFunc(finds, func(a, b find) int { return cmp.Compare(b.logit, a.logit) })
 	var kept []find
 	for _, f := range finds {
 		if len(kept) < top && !slices.ContainsFunc(kept, f.rivals) {
@@ -105,18 +110,20 @@ func distinct(finds []find, top int) []find {
 }
 
 // setFinds makes the best of finds the answer, unless its own window thinks none
-// likelier, and the next ones alternatives.
+// likelier, and the next ones alternatives, each as sure as its odds against the best.
 func (d *draft) setFinds(finds []find, top int) {
 	trimmed := trim(d.Context, qa.Span{End: len(d.Context)}).Start // the model read the rest
 	place := func(f find) *qa.Span { return &qa.Span{Start: trimmed + f.Start, End: trimmed + f.End} }
 
-	if best := finds[0]; best.none > best.probability && !d.MustAnswer {
+	best := finds[0]
+	if best.none > best.probability && !d.MustAnswer {
 		d.NoAnswer, d.Confidence = true, best.none
 	} else {
 		d.Answer, d.Span, d.Confidence = best.text, place(best), best.probability
 		finds = finds[1:]
 	}
 	for _, f := range finds[:min(len(finds), top-1)] {
-		d.Alternatives = append(d.Alternatives, qa.Alternative{Values: qa.Values{Answer: f.text}, Confidence: f.probability, Span: place(f)})
+		confidence := best.probability * math.Exp(f.logit-best.logit)
+		d.Alternatives = append(d.Alternatives, qa.Alternative{Values: qa.Values{Answer: f.text}, Confidence: confidence, Span: place(f)})
 	}
 }

@@ -74,8 +74,23 @@ func TestTopMergesWindows(t *testing.T) {
 	got := pointing("bert", "Oslo", "Lima").ask(t, rec)
 	equal(t, "answer", got.Answer, "Oslo")
 	equal(t, "alternatives", got.Alternatives, []qa.Alternative{
-		{Values: qa.Values{Answer: "Lima"}, Confidence: math.Pow(1/(1+math.Exp(-4)), 2), Span: &qa.Span{Start: 3, End: 7}},
+		{Values: qa.Values{Answer: "Lima"}, Confidence: got.Confidence * math.Exp(4+4-5-5), Span: &qa.Span{Start: 3, End: 7}},
 	})
+}
+
+// A window with no good answer can still be sure which of its poor ones is best.
+func TestWindowsCompareByLogitsNotProbabilities(t *testing.T) {
+	s := newScripted("bert", nn.SpanHead)
+	s.script = func(text nn.Text) []float32 {
+		logits := slices.Repeat([]float32{-20}, 2*len(text.Tokens))
+		for phrase, logit := range map[string]float32{"Lima": -5, "Oslo": 6, "Rome": 5} {
+			if first, last, ok := s.place(text, phrase); ok {
+				logits[2*first], logits[2*last+1] = logit, logit
+			}
+		}
+		return logits
+	}
+	equal(t, "answer", s.ask(t, reads("Or Lima. "+filler(40)+"In Oslo or Rome.")).Answer, "Oslo")
 }
 
 func TestNoAnswerUnlessOneMustBeGiven(t *testing.T) {
