@@ -162,7 +162,12 @@ func parseEvalAngle(text string) (qa.Angle, error) {
 		return angle, err
 	}
 	full := qa.Values{Question: "?", Options: []string{"?", "!"}, Answer: "?", Context: "?", Explanation: "?"}
-	_, err = qa.Record{Values: full, Given: angle.Given, Want: angle.Want}.Prepare()
+	record := qa.Record{Values: full, Given: angle.Given, Want: angle.Want}
+	_, err = record.Prepare()
+	record.Classify = new(qa.Classification) // which needs no question
+	if _, classifyErr := record.Prepare(); classifyErr == nil {
+		return angle, nil
+	}
 	return angle, err
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/lory-qa/lory/qa"
 )
@@ -53,6 +54,15 @@ func (ps Predictions) faults() (failed, missing int) {
 	return failed, missing
 }
 
+// withoutLine drops the "line N: " of an error in a file, where a reader of the
+// report would take it for a line of the data.
+func withoutLine(message string) string {
+	if place, rest, ok := strings.Cut(message, ": "); ok && strings.TrimRight(place, "0123456789") == "line " {
+		return rest
+	}
+	return message
+}
+
 // faultNotes count the predictions that are wrong for want of a usable answer,
 // and give an example of each kind.
 func (t *Task) faultNotes(predictions Predictions) []string {
@@ -71,7 +81,7 @@ func (t *Task) faultNotes(predictions Predictions) []string {
 	}
 	note("Failed",
 		func(_ item, p *qa.Record) bool { return p != nil && p.Error != "" },
-		func(p *qa.Record) string { return ": " + p.Error })
+		func(p *qa.Record) string { return ": " + withoutLine(p.Error) })
 	note("Missing",
 		func(_ item, p *qa.Record) bool { return p == nil },
 		func(*qa.Record) string { return ". Predictions for a sample need the same limit and seed" })

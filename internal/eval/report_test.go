@@ -20,7 +20,7 @@ func TestChoicesAreScoredByIndex(t *testing.T) {
 	task := newTask(t, set, eval.Options{})
 	report := task.Score(read(t, task, `{"id":1,"choice":1,"confidence":0.9}
 		{"id":2,"choice":0,"answer":"same","confidence":0.5}
-		{"id":3,"error":"too long"}
+		{"id":3,"error":"line 3: too long"}
 		{"id":4,"choice":1,"confidence":0.7}`))
 
 	equal(t, report.Metrics, metrics{"accuracy": 40})

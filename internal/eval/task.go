@@ -163,7 +163,7 @@ func (t *Task) noteHiddenSlots() {
 	if t.count(func(it item) bool {
 		return it.Record.Has(qa.Explanation) && !it.wants(qa.Explanation) && len(it.request.Given) == 0
 	}) > 0 {
-		t.notef("The data's explanations were not shown to the model; an angle that gives E shows them.")
+		t.notef("The angle hides the data's explanations from the model; one that gives E shows them.")
 	}
 	switch {
 	case t.count(func(it item) bool { return it.wants(qa.Answer) && it.Key != nil && !it.request.Has(qa.Options) }) == 0:

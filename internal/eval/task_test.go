@@ -48,7 +48,7 @@ func TestModelSeesOnlyTheGivenSlots(t *testing.T) {
 		want    qa.Values
 		note    string
 	}{
-		{eval.Options{}, qa.Values{Question: "When?", Options: it.Record.Options}, "explanations were not shown"},
+		{eval.Options{}, qa.Values{Question: "When?", Options: it.Record.Options}, "hides the data's explanations"},
 		{angle(t, "Q-A"), qa.Values{Question: "When?"}, "stand-in for ARC-DA"},
 		{angle(t, "AE-Q"), qa.Values{Answer: "night", Explanation: it.Record.Explanation}, ""},
 	} {
