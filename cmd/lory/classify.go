@@ -70,7 +70,7 @@ func (c *classifyCommand) check() error {
 	case (c.Text == nil) == (c.File == ""):
 		return errors.New(`give either a text or --file; try: lory classify "I loved it." --label positive --label negative`)
 	case c.Text != nil && (c.Out != "-" || !c.layout().Equal(columnFlags{}.layout())):
-		return errors.New("--out, --column, --key and --sheet go with --file")
+		return errors.New("--out, --column, --key, --sheet and --no-header go with --file")
 	}
 	_, err := c.request(qa.Record{Values: qa.Values{Context: "?"}}).Prepare()
 	return err

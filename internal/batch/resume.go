@@ -34,7 +34,7 @@ func (s Settings) differs(old Settings) string {
 	case s.Input != old.Input:
 		return "input"
 	case !s.Layout.Equal(old.Layout):
-		return "--column, --key or --sheet"
+		return "--column, --key, --sheet or --no-header"
 	case s.Task != old.Task:
 		return "command or flags"
 	case s.Model != old.Model:

@@ -81,7 +81,15 @@ func (s *source) loadFile(layout dataset.Layout) (*dataset.Set, error) {
 	if err := s.checkSplit(); err != nil {
 		return nil, err
 	}
-	return dataset.ReadSet(s.path, s.reader(), layout)
+	set, err := dataset.ReadSet(s.path, s.reader(), layout)
+	switch {
+	case s.nearMiss == "":
+	case err != nil:
+		err = fmt.Errorf("%w\n%s", err, s.nearMiss)
+	default:
+		set.Notes = append(set.Notes, s.nearMiss)
+	}
+	return set, err
 }
 
 // finish gives a set what every format's has: unique ids and a digest.

@@ -37,10 +37,48 @@ func TestOwnTablesAreLeftToTheTableReader(t *testing.T) {
 			files{name: content}.write(t)
 			got, err := Load(t.Context(), name, dataset.Layout{}, nil)
 			want, wantErr := dataset.ReadSet(name, strings.NewReader(content), dataset.Layout{})
-			if diff := cmp.Diff(want, got); diff != "" || fmt.Sprint(err) != fmt.Sprint(wantErr) {
+			if diff := cmp.Diff(want, got); diff != "" || !strings.HasPrefix(fmt.Sprint(err), fmt.Sprint(wantErr)) {
 				t.Errorf("got error %v, want %v\n%s", err, wantErr, diff)
 			}
 		})
+	}
+}
+
+func TestAFieldTooManyIsPointedOut(t *testing.T) {
+	more := func(line string) string { return strings.Replace(line, "{", `{"fold":1,`, 1) }
+	files{"piqa.jsonl": more(piqaLine), "boolq.jsonl": more(`{"question":"do owls hunt","passage":"They do.","answer":true}`)}.write(t)
+	mustFail(t, "piqa.jsonl", `This looks like piqa, but line 1 has the field "fold"`)
+	set := mustLoad(t, "boolq.jsonl")
+	if set.Benchmark != "" || set.Items[0].Key == nil || !strings.Contains(strings.Join(set.Notes, "\n"), "This looks like boolq") {
+		t.Errorf("got %+v", set)
+	}
+}
+
+func TestAnIndexColumnIsNoField(t *testing.T) {
+	files{"a.csv": ",question,passage,answer\n0,do owls hunt,They do.,True\n"}.write(t)
+	if got := mustLoad(t, "a.csv").Benchmark; got != BoolQ {
+		t.Errorf("named %q", got)
+	}
+}
+
+func TestMCTestSavedWithQuotes(t *testing.T) {
+	line := func(id, story string) string {
+		return id + "\tAuthor\t" + story + strings.Repeat("\tone: Who?\ta\tb\tc\td", 4) + "\n"
+	}
+	const quoted = `"Ann said ""hi""."`
+	files{"a": line("mc500.dev.0", `Ann said "hi".`), "b": line("mc500.dev.0", quoted), "c": line(`"mc500.dev.0"`, quoted)}.write(t)
+	for _, name := range words("a b c") {
+		if r := mustLoad(t, name).Items[0].Record; r.ID != "mc500.dev.0-1" || r.Context != `Ann said "hi".` {
+			t.Errorf("%s gives %+v", name, r)
+		}
+	}
+}
+
+func TestCopyOfNarrativeQAIsKnownByItsFolder(t *testing.T) {
+	files{"NarrativeQA/a.jsonl": `{"context":"Ann left.","qas":[{"question":"Who?","answer":"Ann"}]}`}.write(t)
+	t.Chdir("NarrativeQA")
+	if got := mustLoad(t, "a.jsonl").Benchmark; got != NarrativeQA {
+		t.Errorf("named %q", got)
 	}
 }
 

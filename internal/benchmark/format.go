@@ -1,7 +1,10 @@
 package benchmark
 
 import (
+	"cmp"
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -59,13 +62,38 @@ func (s *source) recognise() (*dataset.Set, error) {
 	}
 	first := fieldsOf(r.list[0])
 	for _, r.format = range formats {
-		if r.format.lacks(first) == "" && r.format.allows(first) {
+		if r.format.lacks(first) == "" && r.format.stranger(first) == "" {
 			if set, err := r.format.read(r); !errors.Is(err, errOtherFormat) {
 				return set, err
 			}
 		}
 	}
+	s.nearMiss = r.findNearMiss()
 	return nil, errOtherFormat
+}
+
+// findNearMiss says which field keeps the rows from being read as a published
+// set, if one does.
+func (r rows) findNearMiss() string {
+	for _, f := range formats {
+		if f.lacks(fieldsOf(r.list[0])) != "" {
+			continue
+		}
+		trial := r
+		trial.source = &source{path: r.path, digest: sha256.New()}
+		trial.format = format{required: f.required, optional: anyOther}
+		set, err := f.read(trial)
+		if err != nil || set.Benchmark == "" {
+			continue
+		}
+		for _, row := range r.list {
+			if name := f.stranger(fieldsOf(row)); name != "" {
+				return fmt.Sprintf("This looks like %s, but line %d has the field %.60q, which that set lacks. "+
+					"So it is read as your own table, without the set's wording, scoring rules or keys from other files.", set.Benchmark, row.Line, name)
+			}
+		}
+	}
+	return ""
 }
 
 // lacks returns a required field that is missing, or "".
@@ -78,7 +106,13 @@ func (f format) lacks(fields []string) string {
 	return ""
 }
 
-func (f format) allows(fields []string) bool {
+// stranger returns a field that the format does not have, or "".
+func (f format) stranger(fields []string) string {
 	known := strings.Fields(f.required + " " + f.optional)
-	return f.optional == anyOther || !slices.ContainsFunc(fields, func(name string) bool { return !slices.Contains(known, name) })
+	for _, name := range fields {
+		if f.optional != anyOther && !slices.Contains(known, name) {
+			return cmp.Or(name, " ")
+		}
+	}
+	return ""
 }

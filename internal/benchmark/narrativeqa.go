@@ -95,7 +95,7 @@ func narrativeItem(document, question, summary cell, answers ...string) dataset.
 }
 
 // readPassages reads passages with their questions and answers, a layout in
-// which copies of NarrativeQA circulate. Nothing in it tells them from other sets.
+// which copies of NarrativeQA circulate. Only their name tells them from other sets.
 func readPassages(r rows) (*dataset.Set, error) {
 	type row struct {
 		Context string
@@ -113,5 +113,9 @@ func readPassages(r rows) (*dataset.Set, error) {
 		}
 		return nil
 	})
-	return &dataset.Set{Items: items}, err
+	if !r.calledLike(NarrativeQA) {
+		return &dataset.Set{Items: items}, err
+	}
+	r.note("This is taken for NarrativeQA by its name. It has one right answer to a question, where the published set has two.")
+	return &dataset.Set{Benchmark: NarrativeQA, Items: items}, err
 }

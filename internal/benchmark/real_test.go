@@ -41,7 +41,7 @@ func TestPublishedFiles(t *testing.T) {
 		"mctest/mc500.dev.tsv.gz":                           {MCTest, 200, 200, "27.5", 2},
 		"mctest/mc500.train.tsv.gz":                         {MCTest, 1200, 1200, "27.2", 2},
 		"narrativeqa/qaps.sample.csv.gz":                    {NarrativeQA, 1, 1, "", 0},
-		"narrativeqa/summaries-qa.slice.jsonl.gz":           {"", 500, 500, "", 0},
+		"narrativeqa/summaries-qa.slice.jsonl.gz":           {NarrativeQA, 500, 500, "", 0},
 		"openbookqa/dev.jsonl.gz":                           {OpenBookQA, 500, 500, "27.6", 0},
 		"openbookqa/dev_complete.jsonl.gz":                  {OpenBookQA, 500, 500, "27.6", 0},
 		"openbookqa/train.jsonl.gz":                         {OpenBookQA, 4957, 4957, "27.8", 0},

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/lory-qa/lory/internal/dataset"
@@ -31,9 +32,15 @@ func (s *source) rows(f format) rows {
 	return r
 }
 
+// indexNames are those of the row numbers that pandas and R add to a table.
+var indexNames = []string{"column 1", "unnamed: 0", "__index_level_0__"}
+
+// fieldsOf lists a row's fields in lower case, but for such an index.
 func fieldsOf(row table.Row) (names []string) {
 	for member := range table.Members(row.Object) {
-		names = append(names, strings.ToLower(member.Name))
+		if name := strings.ToLower(member.Name); !slices.Contains(indexNames, name) {
+			names = append(names, name)
+		}
 	}
 	return names
 }
@@ -45,7 +52,7 @@ func each[Row any](r rows, visit func(Row) error) error {
 		var value Row
 		fields := fieldsOf(row)
 		err := json.Unmarshal(row.Object, &value)
-		if err != nil && i == 0 || !r.format.allows(fields) {
+		if err != nil && i == 0 || r.format.stranger(fields) != "" {
 			return errOtherFormat
 		}
 		if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {

@@ -26,6 +26,7 @@ type source struct {
 	published bool   // it came from the catalogue, and needs no other mark
 	digest    hash.Hash
 	notes     []string
+	nearMiss  string // why it was not read as the published set that it resembles
 }
 
 // open makes the file at path the one being read.
@@ -73,7 +74,8 @@ func (s *source) stem() string { return strings.TrimSuffix(s.name(), filepath.Ex
 
 // calledLike reports whether the name of the file or its folder holds a word.
 func (s *source) calledLike(word string) bool {
-	return strings.Contains(strings.ToLower(filepath.Base(filepath.Dir(s.path))+"/"+s.name()), word)
+	folder, _ := filepath.Abs(filepath.Dir(s.path)) // failing that, the file's name must do
+	return strings.Contains(strings.ToLower(filepath.Base(folder)+"/"+s.name()), word)
 }
 
 func (s *source) reader() io.Reader { return bytes.NewReader(s.data) }

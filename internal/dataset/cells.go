@@ -104,6 +104,9 @@ func cellOptions(cell json.RawMessage) (list, error) {
 	if nested := nestedIn(text); nested != nil {
 		return cellList(nested)
 	}
+	if strings.HasPrefix(text, "['") || strings.HasPrefix(text, "{'") {
+		return list{}, errNotList // a broken one, whose line breaks do not part options
+	}
 	if texts := qa.SplitOptions(text); texts != nil {
 		return list{texts, numberLabels(text, len(texts))}, nil
 	}
@@ -128,38 +131,6 @@ func numberLabels(text string, n int) []string {
 		labels[i] = strconv.Itoa(i + 1)
 	}
 	return labels
-}
-
-const pythonString = `'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"`
-
-var (
-	// pythonList matches what pandas writes for a list, or without commas for an array.
-	pythonList = lazyRegexp(`^\[(?:\s*(?:` + pythonString + `),?)+\s*\]$`)
-	pythonItem = lazyRegexp(pythonString)
-)
-
-// nestedIn returns the list or object that a cell's text spells out, or nil.
-func nestedIn(text string) json.RawMessage {
-	if cell := json.RawMessage(text); isNested(cell) && json.Valid(cell) {
-		return cell
-	}
-	if !strings.HasPrefix(text, "[") || !pythonList().MatchString(text) {
-		return nil
-	}
-	var items []string
-	for _, literal := range pythonItem().FindAllString(text, -1) {
-		var item strings.Builder
-		for rest := literal[1 : len(literal)-1]; rest != ""; {
-			r, _, tail, err := strconv.UnquoteChar(rest, literal[0])
-			if err != nil {
-				return nil
-			}
-			item.WriteRune(r)
-			rest = tail
-		}
-		items = append(items, item.String())
-	}
-	return jsonOf(items)
 }
 
 // jsonOf is for strings and lists of them, which cannot fail.

@@ -18,39 +18,57 @@ type mapping struct {
 	// isJSON marks the members of a JSON object. A record's own field names mean
 	// what they say there, whatever else the object holds.
 	isJSON bool
+
+	// isRecord marks an object written for Lory, whose other members pass through
+	// whatever their names.
+	isRecord bool
 }
 
 // recordFields are those that only a record written for Lory or MACAW has.
 var recordFields = []string{"input", "want", "given", "candidates", "classify", "expected", "angle", "mcoptions", "stop", "scores", "span"}
 
-// mapColumns follows the layout, and then the columns' names.
-func mapColumns(names []string, isJSON bool, layout Layout) (*mapping, error) {
-	m := &mapping{names: names, columns: make(map[Role][]string), roles: make(map[string]Role), isJSON: isJSON}
+// looksLikeRecord reports whether a JSON object was written for Lory. One that is
+// only to be answered needs no key, so its question or text is sign enough.
+func looksLikeRecord(names []string, layout Layout, forSet bool) bool {
+	has := func(name string) bool { return slices.Contains(names, name) }
+	main := roleQuestion
+	if layout.Texts {
+		main = roleContext
+	}
+	return len(layout.Columns) == 0 &&
+		(slices.ContainsFunc(recordFields, has) || !forSet && layout.Key == "" && has(string(main)) && !isForeign(names))
+}
+
+// assignAll follows the layout, and then the columns' names.
+func (m *mapping) assignAll(layout Layout) error {
+	m.columns, m.roles = make(map[Role][]string), make(map[string]Role)
 	for _, role := range roles {
 		if err := m.assignNamed(role, layout.Columns[role]); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	isRecord := isJSON && len(layout.Columns) == 0 && slices.ContainsFunc(recordFields, m.hasColumn)
 	for _, role := range roles {
 		if _, given := layout.Columns[role]; given {
 			continue
 		}
-		switch found := m.candidates(role, isRecord); {
+		switch found := m.candidates(role); {
 		case len(found) > 1:
-			return nil, askWhich(role, found)
+			return askWhich(role, found)
 		case len(found) == 1:
 			m.assign(role, found[0])
 		}
 	}
-	if !isRecord {
+	if !m.isRecord {
 		m.fillGaps(layout)
 	}
 	if m.has(roleOptions) && m.has(roleDistractors) {
-		return nil, fmt.Errorf("%s and %s both give options; leave one out with --column distractors= or --column options=",
+		return fmt.Errorf("%s and %s both give options; leave one out with --column distractors= or --column options=",
 			quoted(m.columns[roleOptions]), quoted(m.columns[roleDistractors]))
 	}
-	return m, nil
+	if m.has(roleQuestion) && m.has(roleHypothesis) {
+		return fmt.Errorf("the question and the hypothesis share a slot; leave %s out with --column question=", quoted(m.columns[roleQuestion]))
+	}
+	return nil
 }
 
 func (m *mapping) has(role Role) bool         { return len(m.columns[role]) > 0 }
@@ -75,7 +93,12 @@ func (m *mapping) assignNamed(role Role, headers []string) error {
 		if at < 0 {
 			at = slices.IndexFunc(m.names, func(name string) bool { return plainName(name) == plainName(header) })
 		}
+		if place, err := strconv.Atoi(header); at < 0 && err == nil {
+			at = slices.Index(m.names, table.PlaceName(place))
+		}
 		switch {
+		case at >= 0 && m.mayBeData(role, m.names[at]):
+			return fmt.Errorf("--column %s=%s: the header is %s%s", role, header, quoted(m.names), m.headerHint())
 		case at >= 0 && m.roles[m.names[at]] != "":
 			return fmt.Errorf("--column: %q is given for both %s and %s", header, m.roles[m.names[at]], role)
 		case at >= 0:
@@ -85,14 +108,22 @@ func (m *mapping) assignNamed(role Role, headers []string) error {
 				return err
 			}
 		default:
-			return fmt.Errorf("--column %s=%s: there is no such column, only %s", role, header, quoted(m.names))
+			return fmt.Errorf("--column %s=%s: there is no such column, only %s%s", role, header, quoted(m.names), m.headerHint())
 		}
 	}
 	return nil
 }
 
+// mayBeData reports whether the column of texts that was asked for by number has
+// that number as its header only by chance, as the label of a first row would.
+func (m *mapping) mayBeData(role Role, name string) bool {
+	isText := role == roleQuestion || role == roleContext || role == roleHypothesis
+	isWords := func(name string) bool { return !isNumber(name) && name != table.PlaceName(1) } // pandas numbers all but its index
+	return isText && !m.isJSON && isNumber(name) && slices.ContainsFunc(m.names, isWords)
+}
+
 // candidates lists the columns, or runs of columns, that could have role.
-func (m *mapping) candidates(role Role, isRecord bool) [][]string {
+func (m *mapping) candidates(role Role) [][]string {
 	free := m.free()
 	var found [][]string
 	for _, name := range free {
@@ -106,9 +137,11 @@ func (m *mapping) candidates(role Role, isRecord bool) [][]string {
 	}
 	isSlot := role != roleID && role != roleCategory
 	switch {
+	case role == roleHypothesis && (m.isRecord || m.has(roleQuestion) || !m.has(roleContext) || m.has(roleOptions)):
+		return nil
 	case own >= 0 && (m.isJSON || !isSlot):
 		return found[own : own+1]
-	case isRecord && role != roleCategory, role == roleDistractors && m.isJSON && m.has(roleOptions):
+	case m.isRecord && role != roleCategory, role == roleDistractors && m.isJSON && m.has(roleOptions):
 		return nil
 	case !isSlot: // no answer depends on which is taken
 		return found[:min(1, len(found))]
@@ -144,7 +177,7 @@ func (m *mapping) fillGaps(layout Layout) {
 	switch hasOptions := m.has(roleOptions) || m.has(roleDistractors); {
 	case layout.Texts:
 		fill(roleContext, m.columns[roleQuestion])
-		if len(m.names) == 1 {
+		if len(m.names) == 1 && (m.isJSON || layout.NoHeader) { // else the name may be the first text
 			fill(roleContext, m.names)
 		}
 	case m.hasColumn("want"):
@@ -160,17 +193,8 @@ func (m *mapping) fillGaps(layout Layout) {
 
 // isLabelledTexts reports whether the table has texts and their labels.
 func (m *mapping) isLabelledTexts() bool {
-	return m.has(roleContext) && m.has(roleAnswer) && plainName(m.columns[roleAnswer][0]) != string(roleAnswer) &&
+	return m.has(roleContext) && m.has(roleAnswer) && (m.has(roleHypothesis) || plainName(m.columns[roleAnswer][0]) != string(roleAnswer)) &&
 		!m.has(roleQuestion) && !m.has(roleOptions) && !m.has(roleDistractors) && !m.hasColumn("want")
-}
-
-// checkUsable fails if no row could give a model anything to work on.
-func (m *mapping) checkUsable() error {
-	if m.has(roleQuestion) || m.has(roleContext) || m.hasColumn("input") || m.hasColumn("want") || m.hasColumn("angle") {
-		return nil
-	}
-	return fmt.Errorf("which column holds the question or text? The header has %s. Say so with --column question=HEADER "+
-		"or --column text=HEADER, or add a header if that is none", quoted(m.names))
 }
 
 // isOwn reports whether role is a JSON field of that very name.
@@ -183,36 +207,4 @@ func (m *mapping) isOwn(role Role) bool {
 func (m *mapping) hasOwnKey(members []table.Member) bool {
 	return m.isOwn(roleAnswer) && (m.isOwn(roleOptions) || !m.has(roleOptions)) &&
 		slices.ContainsFunc(members, func(cell table.Member) bool { return m.roles[cell.Name] == roleAnswer && cell.Value[0] == '"' })
-}
-
-// describe says which columns became what, or nothing if that goes without saying.
-func (m *mapping) describe() string {
-	var parts []string
-	obvious := true
-	for _, role := range roles {
-		if m.has(role) {
-			parts = append(parts, fmt.Sprintf("%s = %s", role, quoted(m.columns[role])))
-			obvious = obvious && (m.isOwn(role) || m.isJSON && role == roleCategory)
-		}
-	}
-	if obvious {
-		return ""
-	}
-	if free := m.free(); len(free) > 0 {
-		parts = append(parts, "passed through: "+quoted(free))
-	}
-	return "columns: " + strings.Join(parts, "; ")
-}
-
-// quoted lists names, within the length of a message.
-func quoted(names []string) string {
-	const most = 20
-	var list []string
-	for _, name := range names[:min(len(names), most)] {
-		list = append(list, fmt.Sprintf("%.60q", name))
-	}
-	if len(names) > most {
-		list = append(list, fmt.Sprintf("and %d more", len(names)-most))
-	}
-	return strings.Join(list, ", ")
 }

@@ -9,79 +9,77 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// A reading is one way to understand a column of keys.
-type reading struct {
-	style  KeyStyle
-	places []int // for each row, the place among its options that the key names, or -1
-	misses int
+// keyStyles lists the ways to read a key; the earlier wins among equals.
+var keyStyles = [...]KeyStyle{KeyText, KeyLetter, KeyFromZero, KeyFromOne}
+
+// A keySurvey gathers what a column's rows say about how to read its keys.
+type keySurvey struct {
+	rows, expected, labelled int
+	misses                   [len(keyStyles)]int // keys that name no option, in each style
+
+	// doubts has, for each two styles, the first row that they read differently.
+	doubts [len(keyStyles)][len(keyStyles)]*draft
 }
 
-func readKeysAs(style KeyStyle, drafts []*draft) reading {
-	r := reading{style: style, places: make([]int, len(drafts))}
-	for i, d := range drafts {
-		if r.places[i] = d.place(style); r.places[i] < 0 {
-			r.misses++
+func (s *keySurvey) add(d *draft) {
+	s.rows++
+	if d.keyIs == keyExpected {
+		s.expected++
+	}
+	if d.options.labels != nil {
+		s.labelled++
+	}
+	var places [len(keyStyles)]int
+	for i, style := range keyStyles {
+		if places[i] = d.place(style); places[i] < 0 {
+			s.misses[i]++
 		}
-	}
-	return r
-}
-
-// settleKeys turns each key into the option that it names, and returns a note
-// that says how. A key that names none fails its row.
-func settleKeys(drafts []*draft, style KeyStyle) (note string, err error) {
-	var chosen reading
-	if style != "" {
-		chosen = readKeysAs(style, drafts)
-	} else if chosen, err = onlyReading(drafts); err != nil {
-		return "", err
-	}
-	for i, d := range drafts {
-		place := chosen.places[i]
-		if place < 0 {
-			d.Err = fmt.Errorf("answer: %.60q names none of the options, read as %s", d.keys[0], chosen.style.meaning())
-			continue
-		}
-		d.keys = []string{d.options.texts[place]}
-		d.Record.Answer, d.choice = d.keys[0], new(len(withoutBlanks(d.options.texts[:place])))
-	}
-	return "each answer is read as " + chosen.style.meaning(), nil
-}
-
-// onlyReading finds the one way to read the column, and asks if there are two.
-// Those that fit every key compete or, failing any, those that fit most keys.
-func onlyReading(drafts []*draft) (reading, error) {
-	text, letter := readKeysAs(KeyText, drafts), readKeysAs(KeyLetter, drafts)
-	all := func(test func(*draft) bool) bool {
-		return !slices.ContainsFunc(drafts, func(d *draft) bool { return !test(d) })
-	}
-	if text.misses == 0 && all(func(d *draft) bool { return d.keyIs == keyExpected }) {
-		return text, nil
-	}
-	readings := []reading{text, letter}
-	// Options that the file numbers itself leave no doubt where counting starts.
-	if letter.misses > 0 || !all(func(d *draft) bool { return d.options.labels != nil }) {
-		readings = append(readings, readKeysAs(KeyFromZero, drafts), readKeysAs(KeyFromOne, drafts))
-	}
-	best := slices.MinFunc(readings, func(a, b reading) int { return a.misses - b.misses })
-	for _, rival := range readings {
-		if rival.misses > 0 && (best.misses == 0 || 2*rival.misses > len(drafts)) {
-			continue
-		}
-		for i, d := range drafts {
-			if best.places[i] >= 0 && rival.places[i] >= 0 && best.places[i] != rival.places[i] {
-				return reading{}, d.askKey(i, readings)
+		for j := range i {
+			if s.doubts[i][j] == nil && min(places[i], places[j]) >= 0 && places[i] != places[j] {
+				s.doubts[i][j], s.doubts[j][i] = d, d
 			}
 		}
 	}
-	return best, nil
 }
 
-// askKey shows what the key of d, which is row i, would mean in each reading.
-func (d *draft) askKey(i int, readings []reading) error {
+// onlyStyle finds the one way to read the column, and asks if there are two.
+// Those that fit every key compete or, failing any, those that fit most keys.
+func (s *keySurvey) onlyStyle() (KeyStyle, error) {
+	const text, letter = 0, 1
+	misses := s.misses[:]
+	switch {
+	case misses[text] == 0 && s.expected == s.rows:
+		return KeyText, nil
+	case misses[letter] == 0 && s.labelled == s.rows:
+		misses = misses[:letter+1] // options that the file numbers itself leave no doubt where counting starts
+	}
+	best := slices.Index(misses, slices.Min(misses))
+	for rival, missed := range misses {
+		competes := missed == 0 || misses[best] > 0 && 2*missed <= s.rows
+		if d := s.doubts[best][rival]; competes && d != nil {
+			return "", d.askKey(keyStyles[:len(misses)])
+		}
+	}
+	return keyStyles[best], nil
+}
+
+// settleKey turns the key into the option that it names, or fails the row.
+func (d *draft) settleKey(style KeyStyle) {
+	place := d.place(style)
+	if place < 0 {
+		d.Err = fmt.Errorf("answer: %.60q names none of the options, read as %s", d.keys[0], style.meaning())
+		return
+	}
+	d.keys = []string{d.options.texts[place]}
+	d.Record.Answer, d.choice = d.keys[0], new(len(withoutBlanks(d.options.texts[:place])))
+}
+
+// askKey shows what the key would mean in each style.
+func (d *draft) askKey(styles []KeyStyle) error {
 	var meanings []string
-	for _, r := range readings {
-		if place := r.places[i]; place >= 0 {
-			meanings = append(meanings, fmt.Sprintf("\n  --key %-6s  if it is %s: %.60q", r.style, r.style.meaning(), d.options.texts[place]))
+	for _, style := range styles {
+		if place := d.place(style); place >= 0 {
+			meanings = append(meanings, fmt.Sprintf("\n  --key %-6s  if it is %s: %.60q", style, style.meaning(), d.options.texts[place]))
 		}
 	}
 	return fmt.Errorf("line %d: which option does the answer %.60q name? The other rows do not settle it, so add%s",

@@ -20,14 +20,18 @@ type Layout struct {
 	Key   KeyStyle `json:"key,omitempty"`
 	Sheet string   `json:"sheet,omitempty"` // of an xlsx workbook
 
-	// Texts reads texts to be labelled: a plain line, a table's only column, or a
+	// NoHeader takes the first row for data; Columns then names them by place, from 1.
+	NoHeader bool `json:"no_header,omitempty"`
+
+	// Texts reads texts to be labelled: a plain line, an object's only member, or a
 	// question without a context, is a record's context.
 	Texts bool `json:"texts,omitempty"`
 }
 
 // Equal reports whether two layouts say the same.
 func (l Layout) Equal(other Layout) bool {
-	return maps.EqualFunc(l.Columns, other.Columns, slices.Equal) && l.Key == other.Key && l.Sheet == other.Sheet && l.Texts == other.Texts
+	return maps.EqualFunc(l.Columns, other.Columns, slices.Equal) &&
+		l.Key == other.Key && l.Sheet == other.Sheet && l.NoHeader == other.NoHeader && l.Texts == other.Texts
 }
 
 // A Role is what a column is for: one of the five slots, or a few things more.
@@ -42,9 +46,10 @@ const (
 	roleContext          = Role(qa.Context)
 	roleExplanation      = Role(qa.Explanation)
 	roleCategory    Role = "category"
+	roleHypothesis  Role = "hypothesis" // the second text of a labelled pair, which takes the question's slot
 )
 
-var roles = []Role{roleID, roleQuestion, roleOptions, roleDistractors, roleAnswer, roleContext, roleExplanation, roleCategory}
+var roles = []Role{roleID, roleQuestion, roleOptions, roleDistractors, roleAnswer, roleContext, roleExplanation, roleCategory, roleHypothesis}
 
 func (r Role) isList() bool { return r == roleOptions || r == roleDistractors }
 
@@ -67,7 +72,7 @@ func (l *Layout) SetColumn(assignment string) error {
 	}
 	role := Role(strings.ToLower(strings.TrimSpace(name)))
 	switch role { // what a table of labelled texts calls them
-	case "text":
+	case "text", "premise":
 		role = roleContext
 	case "label":
 		role = roleAnswer
@@ -92,7 +97,7 @@ func (l *Layout) SetColumn(assignment string) error {
 // tableOptions helps to find the header by the names that it is likely to have.
 func (l Layout) tableOptions() table.Options {
 	isUsual := func(name string) bool { return roleOf(plainName(name)) != "" && !l.marksHeader(name) }
-	return table.Options{IsKnown: l.marksHeader, IsUsual: isUsual, Sheet: l.Sheet}
+	return table.Options{IsKnown: l.marksHeader, IsUsual: isUsual, Sheet: l.Sheet, NoHeader: l.NoHeader}
 }
 
 // marksHeader reports whether a cell that says name is likely in the header.

@@ -34,10 +34,12 @@ func roleOf(name string) Role {
 		"expectedanswer", "gold", "goldanswer", "goldlabel", "groundtruth":
 		return roleAnswer
 	case "context", "passage", "paragraph", "article", "story", "document", "support",
-		"text", "sentence", "review", "reviewtext", "content":
+		"text", "sentence", "review", "reviewtext", "content", "premise", "sentence1":
 		return roleContext
 	case "explanation", "rationale", "reasoning":
 		return roleExplanation
+	case "hypothesis", "sentence2":
+		return roleHypothesis
 	case "category", "subject", "topic":
 		return roleCategory
 	}
@@ -46,6 +48,19 @@ func roleOf(name string) Role {
 		return roleDistractors
 	}
 	return ""
+}
+
+// isForeign reports whether a JSON object with these names has another program's
+// layout. A name that could as well be anyone's remark on a record is no sign of it.
+func isForeign(names []string) bool {
+	const vague = "idx qid uid questionid itemid q query prompt stem key label class sentiment target correct gold groundtruth " +
+		"story document support text sentence review content rationale reasoning hypothesis subject topic"
+	isAlias := func(name string) bool {
+		plain := plainName(name)
+		role := roleOf(plain)
+		return role != "" && (plain != string(role) || role == roleDistractors) && !slices.Contains(strings.Fields(vague), plain)
+	}
+	return slices.ContainsFunc(names, isAlias) || slices.ContainsFunc(optionColumns(names), func(run []string) bool { return run[0] != "a" })
 }
 
 // optionStem reports whether a plain name is that of one option among several,
@@ -72,9 +87,11 @@ func cutMark(name string) (stem, mark string) {
 	return strings.TrimSuffix(stem, "#"), name[len(stem):]
 }
 
+func isNumber(name string) bool { return name != "" && strings.Trim(name, "0123456789") == "" }
+
 // markKind keeps columns headed A, B, C apart from those headed 1, 2, 3.
 func markKind(mark string) string {
-	if strings.ContainsAny(mark, "0123456789") {
+	if isNumber(mark) {
 		return "1"
 	}
 	return "a"

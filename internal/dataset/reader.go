@@ -4,7 +4,6 @@
 package dataset
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -38,8 +37,13 @@ type Reader struct {
 
 	table   *table.Table
 	mapping *mapping        // that of the last row
-	noted   map[string]bool // the columns that a note has shown
-	held    []*draft        // rows that were read ahead
+	noted   map[string]bool // the columns that a note has shown, and notes on unused ones
+
+	// Rows that were read ahead are held as they came, and drafted again on their
+	// way out, since a draft is many times their size.
+	held   []table.Row
+	key    KeyStyle
+	labels labelSurvey
 }
 
 // NewReader reads records from r, which errors call name.
@@ -65,66 +69,27 @@ func (r *Reader) next() (*draft, error) {
 		}
 	}
 	if len(r.held) == 0 {
-		d, err := r.readRow()
-		if err != nil || !d.awaitsColumn() {
+		row, err := r.table.Next()
+		if err != nil {
+			return nil, err
+		}
+		if d, err := r.draft(row); err != nil || !d.awaitsColumn() {
 			return d, err
 		}
-		if err := r.holdRest(d); err != nil {
+		if err := r.holdRest(row); err != nil {
 			return nil, err
 		}
 	}
-	d := r.held[0]
-	r.held[0], r.held = nil, r.held[1:]
-	return d, nil
-}
-
-// holdRest reads every row after first, and settles their keys.
-func (r *Reader) holdRest(first *draft) error {
-	var held, keyed, labelled []*draft
-	var budget table.Budget
-	var classes []string
-	if r.mapping.has(roleAnswer) {
-		classes = r.table.Classes[r.mapping.columns[roleAnswer][0]]
+	d, err := r.draft(r.held[0])
+	r.held[0], r.held = table.Row{}, r.held[1:]
+	switch {
+	case err != nil || !d.awaitsColumn():
+	case d.keyIs == keyLabel:
+		r.labels.classify(d)
+	default:
+		d.settleKey(r.key)
 	}
-	for d, err := first, error(nil); !errors.Is(err, io.EOF); d, err = r.readRow() {
-		if err != nil {
-			return err
-		}
-		if d.Err != nil && r.forSet { // before any doubt about keys that this row's would settle
-			return fmt.Errorf("%s: line %d: %w", r.name, d.Line, d.Err)
-		}
-		if err := budget.Spend(table.Row{Text: d.Text}); err != nil {
-			return fmt.Errorf("%s: %w", r.name, err)
-		}
-		switch held = append(held, d); {
-		case !d.awaitsColumn():
-		case d.keyIs == keyLabel:
-			labelled = append(labelled, d)
-		default:
-			keyed = append(keyed, d)
-		}
-	}
-	if len(keyed) > 0 {
-		if err := r.report(settleKeys(keyed, r.layout.Key)); err != nil {
-			return err
-		}
-	}
-	if len(labelled) > 0 {
-		if err := r.report(settleLabels(labelled, classes)); err != nil {
-			return err
-		}
-	}
-	r.held = held
-	return nil
-}
-
-// report passes a note on, or names the file in an error.
-func (r *Reader) report(note string, err error) error {
-	if err != nil {
-		return fmt.Errorf("%s: %w", r.name, err)
-	}
-	r.note(note)
-	return nil
+	return d, err
 }
 
 func (r *Reader) note(note string) {
@@ -142,29 +107,32 @@ func (r *Reader) open() error {
 		r.note(note)
 	}
 	if t.Columns != nil {
-		if r.mapping, err = mapColumns(t.Columns, false, r.layout); err == nil {
+		r.mapping = &mapping{names: t.Columns}
+		if err = r.mapping.assignAll(r.layout); err == nil {
 			err = r.mapping.checkUsable()
 		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", r.name, err)
 		}
 		r.note(r.mapping.describe())
+		if r.mapping.has(roleExplanation) && r.mapping.has(roleAnswer) && !r.forSet {
+			r.note("the model is shown the explanation, which may give the answer away; --column explanation= hides it")
+		}
 	}
 	r.table = t
 	return nil
 }
 
-func (r *Reader) readRow() (*draft, error) {
-	row, err := r.table.Next()
-	if err != nil {
-		return nil, err
-	}
+func (r *Reader) draft(row table.Row) (*draft, error) {
 	if row.Object == nil {
 		return &draft{Entry: plainEntry(row, r.layout.Texts)}, nil
 	}
 	members := slices.Collect(table.Members(row.Object))
 	if r.table.Columns == nil {
 		isFirst := r.mapping == nil
+		if isFirst && isByColumn(members) {
+			return nil, fmt.Errorf(`%s: this JSON lists columns, not rows; in pandas, save it with to_json(orient="records")`, r.name)
+		}
 		if entry := (Entry{Line: row.Line, Text: row.Object, Err: r.mapObject(members)}); entry.Err != nil {
 			if isFirst {
 				return nil, fmt.Errorf("%s: line %d: %w", r.name, row.Line, entry.Err)
@@ -190,8 +158,8 @@ func (r *Reader) mapObject(members []table.Member) error {
 	if last != nil && slices.Equal(names, last.names) {
 		return nil
 	}
-	m, err := mapColumns(names, true, r.layout)
-	if err != nil {
+	m := &mapping{names: names, isJSON: true, isRecord: looksLikeRecord(names, r.layout, r.forSet)}
+	if err := m.assignAll(r.layout); err != nil {
 		return err
 	}
 	if err := m.checkUsable(); err != nil && last == nil && len(names) > 0 {
@@ -208,6 +176,12 @@ func (r *Reader) mapObject(members []table.Member) error {
 	}
 	if len(r.noted) > shown {
 		r.note(m.describe())
+	}
+	for _, name := range names {
+		if note := m.unusedAlias(name); note != "" && !r.forSet && !r.noted[note] {
+			r.noted[note] = true
+			r.note(note)
+		}
 	}
 	r.mapping = m
 	return nil
@@ -234,4 +208,15 @@ func memberNames(members []table.Member, last *mapping, layout Layout) []string 
 		}
 	}
 	return names
+}
+
+// isByColumn reports whether an object is a whole table, as pandas saves one by
+// default: {"question":{"0":"Why?","1":"How?"}}.
+func isByColumn(members []table.Member) bool {
+	for _, column := range members {
+		if cell := slices.Collect(table.Members(column.Value)); len(cell) == 0 || !isNumber(cell[0].Name) {
+			return false
+		}
+	}
+	return len(members) > 0
 }

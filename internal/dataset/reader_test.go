@@ -117,11 +117,36 @@ func TestRowsOfTables(t *testing.T) {
 		}},
 		{texts, "# 1 film\n42", []string{`1 {"id":"line-1","context":"# 1 film"}`, `2 {"id":"line-2","context":"42"}`}},
 		{texts, "question,label\nWhy?,reason", []string{`2 {"answer":"reason","context":"Why?","label":"reason"}`}},
+		{texts, "text,labels\nt,a b", []string{`2 {"context":"t","unused_labels":"a b"}`}},
+		{Layout{}, `{"question":"q","choices":["x","y"],"label":"B"}`, []string{`1 {"question":"q","options":["x","y"],"answer":"y","label":"B"}`}},
 		{texts, `{"tweet":"Fine."}`, []string{`1 {"context":"Fine."}`}},
 	} {
 		got, err := readAll(t, c.layout, strings.NewReader(c.text))
 		if diff := cmp.Diff(c.want, got); err != nil || diff != "" {
 			t.Error(diff, err)
+		}
+	}
+}
+
+func TestRecordsKeepFieldsNamedLikeColumns(t *testing.T) {
+	const remarks = `"a":1,"b":2,"idx":3,"label":"hard","prompt":"p","reasoning":"r","source":"web","text":"t","topic":"birds"}`
+	for start, layout := range map[string]Layout{
+		`{"question":"q",`:                     {},
+		`{"question":"q","options":["x","y"],`: {},
+		`{"context":"c","want":["question"],`:  {},
+		`{"input":"i",`:                        {},
+		`{"context":"c",`:                      {Texts: true},
+	} {
+		if got, err := readAll(t, layout, strings.NewReader(start+remarks)); err != nil || !cmp.Equal(got, []string{"1 " + start + remarks}) {
+			t.Errorf("%s gives %q, %v", start, got, err)
+		}
+	}
+}
+
+func TestNoTextIsTakenForAHeaderOrKeepsItsLabel(t *testing.T) {
+	for name, text := range map[string]string{"a.csv": "Fine.\nDull.", "a.txt": "Fine.\t1\nDull.\t0"} {
+		if _, err := NewReader(name, strings.NewReader(text), Layout{Texts: true}).Read(); err == nil || !strings.Contains(err.Error(), "--no-header") {
+			t.Errorf("%q gives %v", text, err)
 		}
 	}
 }

@@ -14,6 +14,10 @@ import (
 	"github.com/lory-qa/lory/qa"
 )
 
+// MaxItems is the most rows of a set. It is below [table.MaxRows], as an item
+// takes over a kilobyte beside its texts.
+const MaxItems = 500_000
+
 // ReadSet reads a user's table, or Lory's own output, with its keys. Any bad
 // row is an error, as a score on part of a file would mislead. An item without
 // an id gets "row-N", counting items from 1.
@@ -31,6 +35,7 @@ func ReadSet(name string, r io.Reader, layout Layout) (*Set, error) {
 		if err != nil {
 			return nil, err
 		}
+		builder.items = slices.Grow(builder.items, 1+len(reader.held)) // items are large to copy
 		if err := builder.add(d); err != nil {
 			return nil, fmt.Errorf("%s: line %d: %w", name, d.Line, err)
 		}
@@ -43,6 +48,11 @@ func ReadSet(name string, r io.Reader, layout Layout) (*Set, error) {
 			name, builder.unkeyed, builder.keyed)
 	}
 	set.Items, set.Digest = builder.items, hex.EncodeToString(digest.Sum(nil))
+	if layout.Key != KeyText {
+		if err := set.readOpenKeys(); err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
+	}
 	return set, nil
 }
 
@@ -54,7 +64,12 @@ type setBuilder struct {
 }
 
 func (b *setBuilder) add(d *draft) error {
-	if d.Record.Input != "" {
+	switch {
+	case len(b.items) == MaxItems:
+		return fmt.Errorf("the set is over the limit of %d items; split it", MaxItems)
+	case d.Record.Input != "" && d.Text[0] != '{':
+		return errors.New("this is plain text, with no answer to score; a set is JSON or a table, which has a header or is read with --no-header")
+	case d.Record.Input != "":
 		return errors.New("a raw input has no slots to score; give a question, or use --column question=input")
 	}
 	_, recordErr := d.Record.Prepare()

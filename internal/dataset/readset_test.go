@@ -17,7 +17,9 @@ import (
 func layoutOf(t *testing.T, flags ...string) (layout Layout) {
 	t.Helper()
 	for _, flag := range flags {
-		if !strings.Contains(flag, "=") {
+		if flag == "no-header" {
+			layout.NoHeader = true
+		} else if !strings.Contains(flag, "=") {
 			layout.Key = KeyStyle(flag)
 		} else if err := layout.SetColumn(flag); err != nil {
 			t.Fatal(err)
@@ -64,6 +66,10 @@ func TestShapesOfOneQuestion(t *testing.T) {
 		{"question,options,answer\nWhich?,(A) vitamin (A) (B) salt; pepper (C) (B) only,B"},
 		{"question,options,answer\nWhich?,vitamin (A) | salt; pepper | (B) only,B"},
 		{"question,choices,answer\nWhich?,\"['vitamin (A)', 'salt; pepper', '(B) only']\",B"},
+		{"question,choices,answerKey\nWhich?,\"{'text': array(['vitamin (A)', 'salt; pepper',\n  '(B) only'], dtype=object), 'label': array(['A', 'B', 'C'], dtype='<U1')}\",B"},
+		{"question,choices,answer\nWhich?,\"['vitamin (A)' 'salt; pepper'\n '(B) only']\",B"},
+		{"question,answerKey\nWhich? (A) vitamin (A) (B) salt; pepper (C) (B) only,B"},
+		{cells + "B", "no-header", "question=1", "options=2,3,4", "answer=5"},
 		{"question\tchoices\tanswer\nWhich?\t" + list + "\tB"},
 		{`{"question":"Which?","options":` + list + `,"answer":"salt; pepper","label":"other"}`},
 		{`{"question":"Which?","choices":{"text":` + list + `,"label":["1","2","3"]},"answerKey":"2"}`},
@@ -115,6 +121,14 @@ func TestSetsThatAreRefused(t *testing.T) {
 		{three + "q,x,y,z,A", "read as an option's text", "text"},
 		{three + "q,x,y,z,A\nq,x,y,z,", "line 3: has no answer, but line 2 has"},
 		{three + "q,x,y,z,A\n,x,y,z,A", "line 3: question"},
+		{"question,Antwort A,Antwort B,key\nq,x,y,A\nq,x,y,B\nq,x,y,B", "each answer is a letter"},
+		{"question,answer\nq,\"['x', 'y']\"", "each answer is a list"},
+		{"question,options\nq,\"['x',\n'y\"", "options: needs a list"},
+		{`{"question":{"0":"q"},"answer":{"0":"a"}}`, `orient="records"`},
+		{"Fine.\t1\nDull.\t0", "add --no-header"},
+		{"Fine.\t1\nDull.\t0", "add --no-header", "text=1"},
+		{"{\"question\":\"q\"}\nFine.", "line 2: this is plain text"},
+		{"question,text,other,label\nq,t,h,yes", "share a slot", "hypothesis=other"},
 		{three, "has no records"},
 		{"id,question\n7,q\n7,r", `line 3: id: "7" is also that of line 2`},
 		{"question,answer,key\nq,a,b", `which column is the answer: "answer" or "key"?`},
@@ -123,8 +137,8 @@ func TestSetsThatAreRefused(t *testing.T) {
 		{"question,A,B,distractor1\nq,x,y,z", "both give options"},
 		{"question,distractor1\nq,z", "line 2: distractors need one right answer"},
 		{"question,options\nq,x or y", "line 2: options: needs a list"},
-		{"Frage,Antwort\nq,a", `which column holds the question or text? The header has "Frage", "Antwort"`},
-		{"tweet,kind\nFine.,praise\nWhy?,question\nNo.,blame", `The header has "tweet", "kind"`},
+		{"Frage,Antwort\nq,a", `which column holds the question or text? The columns are "Frage", "Antwort"`},
+		{"tweet,kind\nFine.,praise\nWhy?,question\nNo.,blame", `The columns are "tweet", "kind"`},
 		{"question\nq", `no such column, only "question"`, "context=body"},
 		{"question\nq", "given for both", "question=question", "context=question"},
 		{`{"Frage":"q"}`, "line 1: which column holds"},
@@ -199,6 +213,7 @@ func TestLabelledTexts(t *testing.T) {
 		{glue.String(), nil, []string{"poor", "fair", "good"}, []int{2, 0}},
 		{"text,category\nFine.,sport\nt,\"arts, crafts\"\nt,Sport", nil, []string{"arts, crafts", "sport"}, []int{1, 0, 1}},
 		{"text,label\nFine.,GOOD.\nt,good\nt,ｇｏｏｄ\nt,good\nt,bad", nil, []string{"bad", "good"}, []int{1, 1, 1, 1, 0}},
+		{"Fine.\t1\nDull.\t0", []string{"no-header", "text=1", "label=2"}, []string{"0", "1"}, []int{1, 0}},
 		{"body,stars\nFine.,10\nt,9", []string{"text=body", "label=stars"}, []string{"9", "10"}, []int{1, 0}},
 	} {
 		set := readSet(t, c.text, c.flags...)
@@ -222,5 +237,62 @@ func TestOutputReadsBack(t *testing.T) {
 	}
 	if item := readSet(t, `{"question":"Why?","answer":"a guess","stop":"end"}`).Items[0]; item.Answers != nil || item.Record.Answer != "" {
 		t.Errorf("a model's answer became the key of %+v", item)
+	}
+}
+
+func TestLabelledPairs(t *testing.T) {
+	want := qa.Values{Context: "Owls hunt.", Question: "Birds hunt.", Options: []string{"entailment", "neutral"}, Answer: "entailment"}
+	const rows = "Owls hunt.,Birds hunt.,entailment\nt,h,neutral"
+	for _, c := range [][]string{
+		{"premise,hypothesis,label\n" + rows},
+		{"sentence1,sentence2,gold_label\n" + rows},
+		{rows, "no-header", "premise=1", "hypothesis=2", "label=3"},
+	} {
+		if r := readSet(t, c[0], c[1:]...).Items[0].Record; !cmp.Equal(r.Values, want) || r.Classify == nil {
+			t.Errorf("%q gives %+v", c, r)
+		}
+	}
+}
+
+func TestSummariesAreNotClasses(t *testing.T) {
+	text := "article,target\n"
+	for i := range 30 {
+		text += fmt.Sprintf("Story %d.,Summary %[1]d.\n", i)
+	}
+	if _, err := ReadSet("in.csv", strings.NewReader(text), Layout{}); err == nil || !strings.Contains(err.Error(), "not classes") {
+		t.Errorf("the error is %v", err)
+	}
+}
+
+func TestKeysWithoutOptions(t *testing.T) {
+	for text, want := range map[string][]int{
+		`{"question":"q","answer":false}` + "\n" + `{"question":"r","answer":true}`: {1, 0},
+		"question,A,B,answer\nq,,,TRUE\nr,x,y,B\ns,,,FALSE":                         {0, 1, 1},
+		"question,key\nWhen? (A) day (B) night,B\nWho? (1) Ann (2) Bo,1":            {1, 0},
+	} {
+		if got := keysOf(t, readSet(t, text)); !slices.Equal(got, want) {
+			t.Errorf("%q has the keys %v, want %v", text, got, want)
+		}
+	}
+	// Options would give these answers away.
+	for _, c := range [][]string{{"question,answer\nNot true?,false\nWho?,Ann"}, {"question,answer\nq,true", "text"}} {
+		if r := readSet(t, c[0], c[1:]...).Items[0].Record; r.Options != nil {
+			t.Errorf("%q gives %+v", c, r)
+		}
+	}
+	const squad = "question,answers\nq,\"{'text': array(['Ann', \"\"Bo's\"\"], dtype=object), 'answer_start': array([ 7, 12], dtype=int32)}\""
+	if got := readSet(t, squad).Items[0].Answers; !slices.Equal(got, []string{"Ann", "Bo's"}) {
+		t.Errorf("the answers are %q", got)
+	}
+}
+
+func TestDoubtsAreNoted(t *testing.T) {
+	for text, want := range map[string]string{
+		"question,A,B,C,answer\nq,x,y,z,A\nr,x,y,NA,B": `line 3: "NA" is read as a text`,
+		"question,X1,X2,answer\nq,x,y,2":               "could be the places of options",
+	} {
+		if notes := readSet(t, text).Notes; !strings.Contains(strings.Join(notes, "\n"), want) {
+			t.Errorf("%q has the notes %q", text, notes)
+		}
 	}
 }

@@ -23,8 +23,13 @@ func (t *Table) readDelimited(text []byte, options Options) error {
 		return err
 	}
 	delimiter, length := declaredDelimiter(text)
-	if text = text[length:]; delimiter == 0 {
-		delimiter = t.findDelimiter(text[:min(len(text), headBytes)], options)
+	text = text[length:]
+	switch head := text[:min(len(text), headBytes)]; {
+	case delimiter != 0:
+	case options.NoHeader:
+		delimiter = regularDelimiter(head)
+	default:
+		delimiter = t.findDelimiter(head, options)
 	}
 	g, err := parseDelimited(text, delimiter)
 	if err != nil {
@@ -70,6 +75,20 @@ func (t *Table) findDelimiter(head []byte, options Options) rune {
 	return best
 }
 
+// regularDelimiter picks one without a header's help. A text seldom holds a tab,
+// so one in the first line is enough; the others must part the first rows alike.
+func regularDelimiter(head []byte) rune {
+	if first, _, _ := bytes.Cut(bytes.TrimSpace(head), []byte("\n")); bytes.ContainsRune(first, '\t') {
+		return '\t'
+	}
+	for _, delimiter := range delimiters {
+		if g, _ := parseDelimited(head, delimiter); len(g) > 0 && len(g[0].cells) > 1 && g.isRegular() {
+			return delimiter
+		}
+	}
+	return ','
+}
+
 // isRegular reports whether the first rows all have the same number of cells.
 func (g grid) isRegular() bool {
 	return !slices.ContainsFunc(g[:min(len(g), maxTitleRows)], func(row gridRow) bool { return len(row.cells) != len(g[0].cells) })
@@ -102,6 +121,9 @@ func parseDelimited(text []byte, delimiter rune) (grid, error) {
 			return g, err
 		}
 		line, _ := reader.FieldPos(0)
+		if delimiter == '\t' && slices.ContainsFunc(cells, joinsRows) && hasTabbedRows(text[start:reader.InputOffset()]) {
+			return g, fmt.Errorf("line %d: a quote opens here and closes lines later, so this may be one row or several; save the table as CSV", line)
+		}
 		g = g.with(line, cells)
 	}
 	return nil, errTooManyRows
@@ -124,6 +146,10 @@ func withBareQuotes(row []byte, delimiter rune) []string {
 	return nil
 }
 
+// joinsRows reports whether a cell of TSV may be several rows, of which one
+// happens to start with a quote and a later one to end with it.
+func joinsRows(cell string) bool { return strings.Contains(cell, "\n") && strings.Contains(cell, "\t") }
+
 // splitAtTabs reads the other kind of TSV, in which a quote is just a character.
 func splitAtTabs(text []byte) (grid, error) {
 	var g grid
@@ -135,38 +161,4 @@ func splitAtTabs(text []byte) (grid, error) {
 		}
 	}
 	return g, nil
-}
-
-// hasHeader tells a table from lines of plain text, where its name does not.
-func hasHeader(head []byte, options Options) bool {
-	if delimiter, _ := declaredDelimiter(head); delimiter != 0 {
-		return true
-	}
-	lines := bytes.FieldsFunc(head, func(r rune) bool { return r == '\n' || r == '\r' })
-	if isHeaderLine(lines[0], 1, options) {
-		return true
-	}
-	// Below the first line it takes more: several names, and cells under them.
-	for i := 1; i <= maxTitleRows && i+1 < len(lines); i++ {
-		if isHeaderLine(lines[i], 2, options) && bytes.ContainsAny(lines[i+1], delimiters) {
-			return true
-		}
-	}
-	return false
-}
-
-// isHeaderLine reports whether line is at least so many names of columns, one of
-// them known.
-func isHeaderLine(line []byte, least int, options Options) bool {
-	const longestName = 40
-	names := strings.FieldsFunc(string(line), func(r rune) bool { return strings.ContainsRune(delimiters, r) })
-	known := false
-	for _, name := range names {
-		name = strings.TrimPrefix(strings.Trim(name, `" `), "Unnamed: ") // as pandas heads its index
-		if utf8.RuneCountInString(name) > longestName || strings.ContainsAny(name, `?!{":`) {
-			return false
-		}
-		known = known || options.knows(name)
-	}
-	return known && len(names) >= least
 }

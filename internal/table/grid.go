@@ -46,7 +46,11 @@ func filled(cells []string) int {
 // header finds the header below any titles, and reports whether it has a known
 // name. A title fills few cells, so failing such a name the header is the first
 // row over half as full as the fullest.
+// It is at -1 if there is none.
 func (g grid) header(options Options) (at int, known bool) {
+	if options.NoHeader {
+		return -1, false
+	}
 	top := g[:min(len(g), maxTitleRows+1)]
 	fullest := 0
 	for _, row := range top {
@@ -74,33 +78,40 @@ func (t *Table) addGrid(g grid, options Options, delimiter rune) error {
 		return nil
 	}
 	at, _ := g.header(options)
-	header := g[at]
-	if at > 0 {
-		t.Notes = append(t.Notes, fmt.Sprintf("the header is line %d; what is above it is not read", header.line))
+	header, body := make([]string, len(g[0].cells)), g[at+1:]
+	if at >= 0 {
+		header, g = g[at].cells, g[at:]
 	}
-	width := len(header.cells)
+	if at > 0 {
+		t.Notes = append(t.Notes, fmt.Sprintf("the header is line %d; what is above it is not read", g[0].line))
+	}
+	width := len(header)
 	if delimiter == 0 {
-		for _, row := range g[at:] {
+		for _, row := range g {
 			width = max(width, len(row.cells))
 		}
 	}
 	if err := checkShape(int64(len(g)), int64(width)); err != nil {
 		return err
 	}
-	names := columnNames(header.cells, width)
+	names := columnNames(header, width)
 	for i, name := range names {
-		if slices.ContainsFunc(g[at:], func(row gridRow) bool { return i < len(row.cells) && row.cells[i] != "" }) {
+		if slices.ContainsFunc(g, func(row gridRow) bool { return i < len(row.cells) && row.cells[i] != "" }) {
 			t.Columns = append(t.Columns, name)
 		}
 	}
+	t.noteFillers(body)
 	// A cell that a delimiter has split pushes the others along. Blank cells beyond
 	// the header are only a sign of that if the last column is sometimes blank.
-	endsBlank := slices.ContainsFunc(g[at+1:], func(row gridRow) bool { return len(row.cells) == width && row.cells[width-1] == "" })
-	for _, source := range g[at+1:] {
+	endsBlank := slices.ContainsFunc(body, func(row gridRow) bool { return len(row.cells) == width && row.cells[width-1] == "" })
+	for i, source := range body {
+		body[i].cells = nil // or the table would be held twice
 		row := Row{Line: source.line}
 		switch cells := source.cells; {
-		case slices.Equal(cells, header.cells):
+		case slices.Equal(cells, header):
 			continue // files joined with cat, or a header on each page
+		case options.NoHeader && delimiter != 0 && len(cells) != width:
+			row.Err = fmt.Errorf("has %d cells, but the first row has %d; put quotes around a text that holds %q", len(cells), width, delimiter)
 		case len(cells) > width && (endsBlank || filled(cells[width:]) > 0):
 			row.Err = fmt.Errorf("has %d cells, but the header has %d; put quotes around a text that holds %q", len(cells), width, delimiter)
 		default:
@@ -113,6 +124,22 @@ func (t *Table) addGrid(g grid, options Options, delimiter rune) error {
 	return nil
 }
 
+// fillers are what R and spreadsheets write in a cell that has no value.
+var fillers = []string{"NA", "#N/A", "#REF!", "#NAME?", "#VALUE!", "#DIV/0!", "#ERROR!"}
+
+// noteFillers points out the first, which may also be meant as it stands.
+func (t *Table) noteFillers(body grid) {
+	for _, row := range body {
+		if at := slices.IndexFunc(row.cells, func(cell string) bool { return slices.Contains(fillers, cell) }); at >= 0 {
+			t.Notes = append(t.Notes, fmt.Sprintf("line %d: %q is read as a text, there and below; if it means no value, empty such cells", row.line, row.cells[at]))
+			return
+		}
+	}
+}
+
+// PlaceName is the name of a column without a header, by its place from 1.
+func PlaceName(place int) string { return "column " + strconv.Itoa(place) }
+
 // columnNames gives each column a name of its own.
 func columnNames(header []string, width int) []string {
 	names := make([]string, width)
@@ -120,7 +147,7 @@ func columnNames(header []string, width int) []string {
 	taken := make(map[string]bool)
 	for i, name := range names {
 		if name == "" {
-			name = "column " + strconv.Itoa(i+1)
+			name = PlaceName(i + 1)
 		}
 		names[i] = name
 		for n := 2; taken[names[i]]; n++ {

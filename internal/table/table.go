@@ -46,6 +46,10 @@ type Options struct {
 
 	// Sheet names the sheet to read from a workbook.
 	Sheet string
+
+	// NoHeader takes the first row of CSV or xlsx for data. Each column then has
+	// its [PlaceName].
+	NoHeader bool
 }
 
 func (o Options) knows(name string) bool   { return o.IsKnown != nil && o.IsKnown(name) }
@@ -127,11 +131,13 @@ func (t *Table) open(input *bufio.Reader, options Options) (err error) {
 func (t *Table) textFormat(head []byte, options Options) func([]byte, Options) error {
 	head = bytes.TrimSpace(head)
 	switch extension := t.extension(); {
+	case options.NoHeader:
+		return t.readDelimited
 	case opensDocument(head, extension == ".json", options):
 		return t.readJSON
 	case len(head) == 0 || head[0] == '{':
 		return nil
-	case extension == ".csv" || extension == ".tsv" || hasHeader(head, options):
+	case extension == ".csv" || extension == ".tsv" || hasHeader(head, options) || hasTabbedRows(head):
 		return t.readDelimited
 	}
 	return nil
@@ -165,7 +171,7 @@ func (t *Table) Next() (Row, error) {
 		return Row{}, io.EOF
 	}
 	row := t.rows[0]
-	t.rows = t.rows[1:]
+	t.rows[0], t.rows = Row{}, t.rows[1:]
 	return row, nil
 }
 

@@ -116,11 +116,26 @@ func TestRowsAndTheirLines(t *testing.T) {
 	}
 }
 
+func TestNoHeader(t *testing.T) {
+	for text, want := range map[string][]string{
+		"Good, cheap.\t1\n\"Bad\", dear.\t0\n": {`1 {"column 1":"Good, cheap.","column 2":"1"}`, `2 {"column 1":"\"Bad\", dear.","column 2":"0"}`},
+		"question;a, b\nquestion;c\n":          {`1 {"column 1":"question","column 2":"a, b"}`, `2 {"column 1":"question","column 2":"c"}`},
+		"Good, cheap.\nBad.\n": {
+			`1 {"column 1":"Good","column 2":"cheap."}`, `2 has 1 cells, but the first row has 2; put quotes around a text that holds ','`,
+		},
+	} {
+		if got, err := readAll("a.txt", text, Options{IsKnown: questions.IsKnown, NoHeader: true}); err != nil || !cmp.Equal(got, want) {
+			t.Errorf("%q gives %q, %v", text, got, err)
+		}
+	}
+}
+
 func TestFilesThatAreRefused(t *testing.T) {
 	zipped := gzipped("question\nWhy?\nHow?\n")
 	for _, c := range []struct{ name, text, want string }{
 		{"a.csv", "question,x\nq,1\n\"open,2\nq,3\n", "a.csv: line 3: a quote does not close"},
 		{"a.csv", "question,x\n5\" nail,\"two\nlines\"\n", "a.csv: line 2: a quote does not close"},
+		{"a.tsv", "question\tx\n\"Go on\t1\nnow\"\t0\n", "a.tsv: line 2: a quote opens here"},
 		{"a.csv", "question\ncaf\xe9\n", "a.csv: line 2: invalid UTF-8"},
 		{"a.csv", "question\nq\x00\n", "a.csv: line 2: holds a NUL byte"},
 		{"a.csv", "question" + strings.Repeat(",x", MaxColumns), "limit of 2000 columns"},
@@ -169,7 +184,7 @@ func TestReadEndsAtABadRow(t *testing.T) {
 
 func TestWrittenCellsReadBack(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		cell := rapid.StringMatching(`[a",;|é][a",;|\t\n é]{0,6}[a",;|é]`)
+		cell := rapid.StringMatching(`[a",;|é][a",;|\t\n é]{0,6}[a",;|é]`).Filter(func(cell string) bool { return !joinsRows(cell) })
 		rows := rapid.SliceOfN(rapid.SliceOfN(cell, 2, 2), 1, 15).Draw(t, "rows")
 		var text strings.Builder
 		w := csv.NewWriter(&text)
