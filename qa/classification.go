@@ -18,9 +18,9 @@ type Classification struct {
 	MultiLabel bool `json:"multi_label,omitempty"`
 
 	// MinConfidence is the least probability at which a label is given. If none
-	// reaches it, the result is [Result.NoAnswer]. The default is 0, or 0.5 for
+	// reaches it, the result is [Result.NoAnswer]. Nil means 0, or 0.5 for
 	// labels that are judged on their own.
-	MinConfidence float64 `json:"min_confidence,omitempty"`
+	MinConfidence *float64 `json:"min_confidence,omitempty"`
 }
 
 // checkClassify makes sure that the record is a text to label, and no more.
@@ -40,5 +40,5 @@ func (r Record) checkClassify() error {
 	case strings.Count(c.Template, "{}") > 1:
 		return fmt.Errorf("classify.template: %.60q has more than one {}", c.Template)
 	}
-	return cmp.Or(checkText("classify.template", c.Template), within("classify.min_confidence", c.MinConfidence, 0, 1))
+	return cmp.Or(checkText("classify.template", c.Template), within("classify.min_confidence", *cmp.Or(c.MinConfidence, new(0.0)), 0, 1))
 }

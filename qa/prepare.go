@@ -49,7 +49,9 @@ func (r Record) request() Record {
 	r.Given = slices.Clone(r.Given)
 	r.Candidates = slices.Clone(r.Candidates)
 	r.Extra = maps.Clone(r.Extra)
-	r.Classify = clonePointer(r.Classify)
+	if r.Classify = clonePointer(r.Classify); r.Classify != nil {
+		r.Classify.MinConfidence = clonePointer(r.Classify.MinConfidence)
+	}
 	r.Generation.TopK = clonePointer(r.Generation.TopK)
 	r.Generation.LengthPenalty = clonePointer(r.Generation.LengthPenalty)
 	return r
@@ -166,7 +168,7 @@ func (r Record) checkReading() error {
 		return errors.New("top: has no effect on a choice, whose scores cover every option")
 	case r.MustAnswer && !slices.Contains(angle.Want, Answer):
 		return errors.New("must_answer: has no effect unless the answer is wanted")
-	case r.MustAnswer && r.Classify != nil && r.Classify.MinConfidence > 0:
+	case r.MustAnswer && r.Classify != nil && r.Classify.MinConfidence != nil:
 		return errors.New("must_answer: contradicts classify.min_confidence")
 	}
 	return within("top", cmp.Or(r.Top, 1), 1, MaxTop)

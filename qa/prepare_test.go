@@ -138,8 +138,8 @@ func TestPrepareChecksAClassification(t *testing.T) {
 		`classify.template: "{} {}" has more`:   func(r *qa.Record) { r.Classify.Template = "{} {}" },
 		"classify.template: invalid UTF-8":      func(r *qa.Record) { r.Classify.Template = "{}\xff" },
 		"classify.template: 4098 bytes":         func(r *qa.Record) { r.Classify.Template = "{}" + strings.Repeat("a", qa.MaxTemplateBytes) },
-		"classify.min_confidence: 80 is not":    func(r *qa.Record) { r.Classify.MinConfidence = 80 },
-		"must_answer: contradicts":              func(r *qa.Record) { r.MustAnswer, r.Classify.MinConfidence = true, 0.5 },
+		"classify.min_confidence: 80 is not":    func(r *qa.Record) { r.Classify.MinConfidence = new(80.0) },
+		"must_answer: contradicts":              func(r *qa.Record) { r.MustAnswer, r.Classify.MinConfidence = true, new(0.5) },
 	} {
 		record := request()
 		spoil(&record)

@@ -3,8 +3,9 @@ package main
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
-	"fmt"
+	"os"
 
 	"github.com/lory-qa/lory/qa"
 )
@@ -16,7 +17,7 @@ type classifyCommand struct {
 	MultiLabel    bool     `help:"Judge each label on its own, and give all that apply."`
 	Template      string   `placeholder:"TEXT" help:"A sentence about the text, with {} for the label."`
 	Question      string   `placeholder:"TEXT" help:"What to ask about the text, or the second text of a pair."`
-	MinConfidence float64  `placeholder:"P" help:"Give no label that is less probable than this."`
+	MinConfidence *float64 `placeholder:"P" help:"Give no label that is less probable than this."`
 	JSON          bool     `help:"Print the whole record as a line of JSON."`
 
 	File string `placeholder:"FILE" help:"Classify each line, or each row of a table, into a line of JSON; - is standard input."`
@@ -41,8 +42,11 @@ func (c *classifyCommand) Run(ctx context.Context, flags *modelFlags) error {
 	if c.Text == nil {
 		layout := c.layout()
 		layout.Texts = true
-		task := fmt.Sprintf("classify %q %q %#v", c.Label, c.Question, *c.request(qa.Record{}).Classify)
-		return batchRun{File: c.File, Out: c.Out, Layout: layout, Adjust: c.request, Task: task}.run(ctx, flags)
+		task, err := json.Marshal(c.request(qa.Record{}))
+		if err != nil {
+			return err
+		}
+		return batchRun{File: c.File, Out: c.Out, Layout: layout, Adjust: c.request, Task: string(task)}.run(ctx, flags)
 	}
 
 	text := *c.Text
@@ -51,6 +55,8 @@ func (c *classifyCommand) Run(ctx context.Context, flags *modelFlags) error {
 		if text, err = readContext("-"); err != nil {
 			return err
 		}
+	} else if info, err := os.Stat(text); err == nil && info.Mode().IsRegular() {
+		notify("warning: %q is taken as the text; for that file's texts, use --file", text)
 	}
 	request := c.request(qa.Record{Values: qa.Values{Context: text}})
 	if _, err := request.Prepare(); err != nil {

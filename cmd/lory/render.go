@@ -11,10 +11,17 @@ import (
 
 // formatResult writes the wanted slots and then any alternatives. One wanted
 // slot is its bare value, for $(lory ask ...); several get labels. The labels of a
-// multi-label classification get a line each.
+// multi-label classification, and a span reader's top answers, get a line each.
 func formatResult(r qa.Record) string {
 	if len(r.Labels) > 0 {
-		return printable(strings.Join(r.Labels, "\n")) + "\n"
+		return formatLines(r.Labels...)
+	}
+	if r.Top > 1 {
+		answers := []string{r.Answer}
+		for _, alternative := range r.Alternatives {
+			answers = append(answers, alternative.Answer)
+		}
+		return formatLines(answers...)
 	}
 	want := r.Angle().Want
 	replies := []string{formatReply(want, r.Values, r.Output)}
@@ -25,6 +32,15 @@ func formatResult(r qa.Record) string {
 		return strings.Join(replies, "\n")
 	}
 	return strings.Join(replies, "")
+}
+
+// formatLines gives each text one line, even if it runs over several in a context.
+func formatLines(texts ...string) string {
+	var lines strings.Builder
+	for _, text := range texts {
+		lines.WriteString(strings.ReplaceAll(printable(text), "\n", " ") + "\n")
+	}
+	return lines.String()
 }
 
 func formatReply(want []qa.Slot, values qa.Values, output string) string {
@@ -54,7 +70,7 @@ func formatScores(r qa.Record) string {
 		if given {
 			mark = '*'
 		}
-		fmt.Fprintf(&table, "%c %5.1f%%  %s\n", mark, 100*probability, printable(text))
+		fmt.Fprintf(&table, "%c %5.1f%%  %s", mark, 100*probability, formatLines(text))
 	}
 	for i, score := range r.Scores {
 		row(r.Choice != nil && *r.Choice == i || slices.Contains(r.Labels, score.Text), score.Probability, score.Text)

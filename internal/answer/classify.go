@@ -43,7 +43,7 @@ func (d *draft) labelOnce(rule string, labels []string, windows []window, byWind
 		}
 	}
 	d.pick(rule, compete(labels, means))
-	d.declineBelow(d.Classify.MinConfidence)
+	d.declineBelow(d.minConfidence(0))
 }
 
 // labelEach gives the text every label that applies, from each label's
@@ -56,7 +56,7 @@ func (d *draft) labelEach(rule string, labels []string, table [][]float64) {
 			scores[i].Probability = math.Exp(scores[i].LogProb)
 		}
 	}
-	least := cmp.Or(d.Classify.MinConfidence, evenOdds)
+	least := d.minConfidence(evenOdds)
 	likelier := func(a, b qa.Score) int { return cmp.Compare(b.Probability, a.Probability) }
 	for _, score := range slices.SortedStableFunc(slices.Values(scores), likelier) {
 		if score.Probability >= least {
@@ -68,6 +68,10 @@ func (d *draft) labelEach(rule string, labels []string, table [][]float64) {
 	if d.Labels == nil && d.MustAnswer {
 		d.Labels = []string{d.Answer}
 	}
+}
+
+func (d *draft) minConfidence(fallback float64) float64 {
+	return *cmp.Or(d.Classify.MinConfidence, &fallback)
 }
 
 // declineBelow withdraws an answer that is not sure enough. The confidence that

@@ -54,11 +54,11 @@ func TestEntailmentScores(t *testing.T) {
 }
 
 func TestMinConfidenceDeclines(t *testing.T) {
-	got := inferring().ask(t, labelling("A goal!", qa.Classification{MinConfidence: 0.8}, "law", "sport"))
+	got := inferring().ask(t, labelling("A goal!", qa.Classification{MinConfidence: new(0.8)}, "law", "sport"))
 	equal(t, "answer", got.Answer, "")
 	equal(t, "result", got.Result, qa.Result{NoAnswer: true, Confidence: 0.75, Scores: got.Scores, Scoring: got.Scoring})
 
-	got = inferring().ask(t, labelling("Hot soup.", qa.Classification{MultiLabel: true, MinConfidence: 0.8}, "sport", "food"))
+	got = inferring().ask(t, labelling("Hot soup.", qa.Classification{MultiLabel: true, MinConfidence: new(0.8)}, "sport", "food"))
 	equal(t, "labels", got.Labels, []string{"food"})
 
 	rec := labelling("Hot soup.", qa.Classification{MultiLabel: true}, "law", "art")

@@ -16,6 +16,9 @@ import (
 // each of its tokens, so this is four options in texts of 512.
 const maxClozeTokens = 1 << 20
 
+// maskSpellings mark the blank in Transformers' fill-mask pipeline.
+var maskSpellings = []string{"[MASK]", "<mask>"}
+
 // cloze answers with a masked language model. Each option completes a text, and
 // the text whose tokens are on average the most predictable wins.
 func (e *Encoder) cloze(ctx context.Context, d *draft) error {
@@ -46,6 +49,9 @@ func (e *Encoder) clozeTexts(d *draft, c choices) ([][]int32, error) {
 	case len(blanks) > 1:
 		d.warnf("question: has %d blanks, so each option follows it and fills none", len(blanks))
 	}
+	if slices.ContainsFunc(maskSpellings, func(mask string) bool { return strings.Contains(d.Question, mask) }) {
+		d.warn("question: a mask token's spelling is read as plain text; write _ for the blank")
+	}
 
 	special := len(e.model.Tokenizer.Frame(nil, nil).IDs)
 	texts, cost := make([][]int32, len(options)), 0
@@ -54,7 +60,7 @@ func (e *Encoder) clozeTexts(d *draft, c choices) ([][]int32, error) {
 		n := len(texts[i])
 		switch cost += n * (n + special); {
 		case n == 0:
-			return nil, fmt.Errorf("%s[%d]: holds nothing that the model reads", c.field, i)
+			return nil, fmt.Errorf("%s[%d]: %s", c.field, i, unreadable)
 		case n+special > e.model.Window:
 			return nil, fmt.Errorf("%s[%d]: at %d tokens with the question and context, is too long for the model's window of %d; a masked language model cannot read in parts, so use %s",
 				c.field, i, n, e.model.Window, writers)

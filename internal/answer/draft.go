@@ -73,6 +73,14 @@ func (d *draft) stopped(stop qa.Stop) {
 	}
 }
 
+// warnIfNothingWritten tells of generation options that went unused. They are no
+// error, since one set of them may serve a run in which some records only choose.
+func (d *draft) warnIfNothingWritten() {
+	if d.Stop == "" && tunesSearch(d.Generation) {
+		d.warn("generation: has no effect on a choice, which generates nothing")
+	}
+}
+
 // warn adds the warnings that d does not have yet.
 func (d *draft) warn(warnings ...string) {
 	for _, warning := range warnings {

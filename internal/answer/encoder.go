@@ -27,6 +27,7 @@ type EncoderConfig struct {
 
 	Labels     []string // of a [nn.LabelHead], in the order of its logits
 	MultiLabel bool     // whether it was trained to judge each label on its own
+	Regression bool     // whether its one logit was trained to be a quantity
 }
 
 // An Encoder answers records with a model that reads but does not write. It is
@@ -56,7 +57,7 @@ func (e *Encoder) encodeQuestion(d *draft) ([]int32, error) {
 	}
 	ids := tokenizer.IDs(d.encode(e.model.Tokenizer, qa.Question).tokens)
 	if len(ids) == 0 {
-		return nil, errors.New("question: holds nothing that the model reads")
+		return nil, errors.New("question: " + unreadable)
 	}
 	return ids, nil
 }

@@ -140,3 +140,27 @@ func TestClozeRefusesBeforeItRuns(t *testing.T) {
 		equal(t, "texts run", len(s.texts), 0)
 	}
 }
+
+func TestEncodersWarnOfWhatTheyDoNotRead(t *testing.T) {
+	const invisible = "\u200b"
+	options := []string{"day", "night"}
+	for _, c := range []struct {
+		head nn.Head
+		rec  qa.Record
+		want string
+	}{
+		{nn.LabelHead, labelling(invisible, qa.Classification{}), "context: holds nothing"},
+		{nn.ChoiceHead, asking(qa.Values{Question: invisible, Options: options}), "question: holds nothing"},
+		{nn.MaskHead, asking(qa.Values{Question: "When?", Options: []string{"day", invisible}}), "options[1]: holds nothing"},
+		{nn.MaskHead, asking(qa.Values{Question: "Owls hunt by [MASK].", Options: options}), "write _ for the blank"},
+	} {
+		s := newScripted("bert", c.head, "good")
+		s.script = func(nn.Text) []float32 { return []float32{-1} }
+		wantWarning(t, s.ask(t, c.rec), c.want)
+	}
+}
+
+func TestTwoSpellingsOfALabelDoNotShareItsProbability(t *testing.T) {
+	_, err := newScripted("bert", nn.LabelHead, "no", "yes").try(t, labelling("Ann.", qa.Classification{}, "yes", "no", "Yes"))
+	wantError(t, err, `"yes" and "Yes" are the same label`)
+}

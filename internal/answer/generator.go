@@ -70,6 +70,7 @@ func (g *Generator) Answer(ctx context.Context, rec qa.Record, stream func(qa.Sl
 	if err != nil {
 		return rec, err
 	}
+	drafts[0].warnIfNothingWritten()
 	best := drafts[0].Record
 	best.Candidates, best.Generation = rec.Candidates, rec.Generation
 	for _, d := range drafts[1:] {

@@ -39,11 +39,19 @@ func newInput(t *tokenizer.Tokenizer, p prompt.Prompt) *input {
 	return in
 }
 
+// unreadable describes a text that is not blank, yet has no tokens.
+const unreadable = "holds nothing that the model reads"
+
 // encode tokenizes those of slots that d shows, as one plain text.
 func (d *draft) encode(t *tokenizer.Tokenizer, slots ...qa.Slot) *input {
 	slots = slices.DeleteFunc(slots, func(slot qa.Slot) bool { return !d.knows(slot) })
 	in := newInput(t, prompt.Plain(d.Values, slots...))
 	d.warn(in.warnings...)
+	for _, slot := range slots {
+		if in.field(slot).len() == 0 {
+			d.warnf("%s: %s", slot, unreadable)
+		}
+	}
 	return in
 }
 

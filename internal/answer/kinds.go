@@ -76,20 +76,24 @@ func tunesSearch(g qa.Generation) bool { return g != qa.Generation{Seed: g.Seed}
 
 func (e *Encoder) checkUnread(d draft, slot qa.Slot) error {
 	if d.knows(slot) {
-		return errors.New(string(slot) + ": " + e.kind() + " does not read it; put it in the context")
+		return errors.New(string(slot) + ": " + e.kind().name + " does not read it; put it in the context")
 	}
 	return nil
 }
 
 func (e *Encoder) cannot(field, task, instead string) error {
-	return fmt.Errorf("%s: %s cannot %s; use %s", field, e.kind(), task, instead)
+	kind := e.kind()
+	return fmt.Errorf("%s: %s cannot %s, only %s; use %s", field, kind.name, task, kind.task, instead)
 }
 
-func (e *Encoder) kind() string {
-	return map[nn.Head]string{
-		nn.SpanHead:   "a span reader",
-		nn.ChoiceHead: "a multiple-choice model",
-		nn.LabelHead:  "a classifier",
-		nn.MaskHead:   "a masked language model",
+// A modelKind is what a user calls a model, and the one thing that it does.
+type modelKind struct{ name, task string }
+
+func (e *Encoder) kind() modelKind {
+	return map[nn.Head]modelKind{
+		nn.SpanHead:   {"a span reader", "find an answer in a context"},
+		nn.ChoiceHead: {"a multiple-choice model", "choose among options"},
+		nn.LabelHead:  {"a classifier", "classify a text"},
+		nn.MaskHead:   {"a masked language model", "choose among options"},
 	}[e.model.Head]
 }

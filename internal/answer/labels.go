@@ -2,6 +2,7 @@ package answer
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,6 +13,9 @@ import (
 // classify labels a text with a classifier. An NLI model takes any labels, unless
 // a question makes the text one of a pair, such as it was trained on.
 func (e *Encoder) classify(ctx context.Context, d *draft) error {
+	if e.model.Regression {
+		return errors.New("classify: the model's problem_type is regression, so it gives a quantity and no label; it can rank options, and for labels use " + labellers)
+	}
 	if entails, contradicts, ok := inference(e.model.Labels); ok && !d.knows(qa.Question) {
 		if len(d.labels()) == 0 {
 			return fmt.Errorf("options: an NLI model needs labels to choose from, or a question as the hypothesis for its own: %s", listed(e.model.Labels))
@@ -80,6 +84,8 @@ func (e *Encoder) placesOf(d *draft, labels []string) ([]int, error) {
 		}
 		if repeats(labels, i) {
 			d.warnRepeated("options", label)
+		} else if first := slices.Index(places, places[i]); first < i {
+			return nil, fmt.Errorf("options: %.60q and %.60q are the same label of the model", labels[first], label)
 		}
 	}
 	return places, nil

@@ -33,6 +33,7 @@ func (g *Generator) answerRaw(ctx context.Context, rec qa.Record, stream *stream
 	if err != nil {
 		return rec, err
 	}
+	d.warnIfNothingWritten()
 	stream.send("", d.Output)
 	return d.Record, nil
 }

@@ -36,6 +36,9 @@ func (d *draft) encodeChoices(t *tokenizer.Tokenizer, c choices, worded []string
 		tokens := encode(worded[i])
 		ids[i] = tokenizer.IDs(tokens)
 		maps.Copy(lacking, lackedBy(t, worded[i], tokens))
+		if len(tokens) == 0 {
+			d.warnf("%s[%d]: %s", c.field, i, unreadable)
+		}
 		spelling := fmt.Sprint(ids[i])
 		switch j, ok := first[spelling]; {
 		case !ok:

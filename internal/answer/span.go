@@ -62,7 +62,7 @@ func (e *Encoder) readSpans(ctx context.Context, d *draft) error {
 		finds = append(finds, newPage(in, w, starts, ends).best(top)...)
 	}
 	if len(finds) == 0 {
-		return errors.New("context: holds nothing that the model reads")
+		return errors.New("context: " + unreadable)
 	}
 	d.setFinds(distinct(finds, top), top)
 	return nil

@@ -70,13 +70,19 @@ func (c config) loadTokenizer(dir string) (*tokenizer.Tokenizer, error) {
 }
 
 func parseConfig(dir string, data []byte) (config, error) {
-	about := struct {
-		Type string `json:"model_type"`
-	}{"t5"}
+	var about struct {
+		Type      string `json:"model_type"`
+		HeadWidth int    `json:"d_kv"` // only T5 has it
+	}
 	if err := json.Unmarshal(data, &about); err != nil {
 		return config{}, err
 	}
+	if about.Type == "" && about.HeadWidth > 0 {
+		about.Type = "t5" // the first ones were saved without
+	}
 	switch about.Type {
+	case "":
+		return config{}, errors.New(`model_type is missing; add the model's family, as in "model_type": "bert"`)
 	case "t5":
 		return parseT5(dir, data)
 	case bert.BERT, bert.RoBERTa, bert.XLMRoBERTa, bert.DistilBERT, bert.ALBERT:

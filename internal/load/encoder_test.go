@@ -129,6 +129,9 @@ func TestAnEncoderNeverRunsWithoutItsWeights(t *testing.T) {
 		"adapter keys that match nothing": {"bert-span", func(f *folder) {
 			f.tensors[query+".lora_A.weight"] = f.tensors[query+".weight"]
 		}, "lora_A"},
+		"no class":           {"bert-span", func(f *folder) { f.config["architectures"] = nil }, "architectures is missing"},
+		"no family":          {"bert-span", func(f *folder) { delete(f.config, "model_type") }, "model_type is missing"},
+		"untied BART":        {"bart-labels", func(f *folder) { f.config["tie_word_embeddings"] = false }, "tie_word_embeddings"},
 		"gap in the labels":  {"bert-labels", func(f *folder) { f.config["id2label"] = map[int]string{0: "a", 5: "b"} }, "id2label"},
 		"relative positions": {"bert-span", func(f *folder) { f.config["position_embedding_type"] = "relative_key" }, "relative_key"},
 		"bad activation":     {"distilbert-span", func(f *folder) { f.config["activation"] = "mish" }, "mish"},

@@ -122,7 +122,8 @@ func (m *Model) startEncoder(model nn.Encoder, config config, device tensor.Devi
 	m.Batcher, m.Head, m.Labels = decode.NewBatcher(model, config.Head, device), config.Head, config.labels
 	m.resources = append(m.resources, m.Batcher)
 	m.Answerer = answer.NewEncoder(answer.EncoderConfig{
-		Runner: m.Batcher, Tokenizer: m.Tokenizer, Head: m.Head, Window: config.Window, Labels: m.Labels, MultiLabel: config.multiLabel,
+		Runner: m.Batcher, Tokenizer: m.Tokenizer, Head: m.Head, Window: m.Tokenizer.Window(config.Window),
+		Labels: m.Labels, MultiLabel: config.multiLabel, Regression: config.regression,
 	})
 }
 

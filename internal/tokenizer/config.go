@@ -24,6 +24,8 @@ type config struct {
 	Added map[int32]addedToken `json:"added_tokens_decoder"`
 	specials
 
+	MaxLength float64 `json:"model_max_length"` // 1e30 stands for none
+
 	Sentinels    int   `json:"extra_ids"`
 	Lower        *bool `json:"do_lower_case"`
 	StripAccents *bool `json:"strip_accents"`

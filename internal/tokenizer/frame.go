@@ -49,6 +49,15 @@ func (t *Tokenizer) Frame(first, second []int32) Framed {
 // the vocabulary has one.
 func (t *Tokenizer) Mask() (int32, bool) { return t.mask, t.mask >= 0 }
 
+// Window returns the most tokens to give a model that has so many positions. That
+// is fewer if its model_max_length is, as it may not have been trained on the rest.
+func (t *Tokenizer) Window(positions int) int {
+	if t.maxLength >= 1 && t.maxLength < float64(positions) {
+		return int(t.maxLength)
+	}
+	return positions
+}
+
 func t5Frames(_, sep int32) (single, pair frame) {
 	return frame{{firstText, 0}, {sep, 0}},
 		frame{{firstText, 0}, {sep, 0}, {secondText, 0}, {sep, 0}}

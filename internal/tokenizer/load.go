@@ -138,7 +138,7 @@ func (f *family) build(s *source, c *config) (*Tokenizer, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Tokenizer{vocab: v, mask: v.id(c.Mask.Content)}
+	t := &Tokenizer{vocab: v, mask: v.id(c.Mask.Content), maxLength: c.MaxLength}
 	t.single, t.pair = f.frames(v.id(c.Cls.Content), v.id(c.Sep.Content))
 	if err := f.assemble(t, s, c); err != nil {
 		return nil, err

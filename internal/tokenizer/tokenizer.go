@@ -71,6 +71,7 @@ type Tokenizer struct {
 
 	single, pair frame
 	mask         int32 // or -1
+	maxLength    float64
 }
 
 // Encode tokenizes text as data: the spelling of a special token, such as

@@ -23,6 +23,7 @@ type Config struct {
 	Positions          int              `json:"max_position_embeddings"`
 	Start              int32            `json:"decoder_start_token_id"`
 	ScaleEmbedding     bool             `json:"scale_embedding"`
+	Tied               bool             `json:"tie_word_embeddings"`
 }
 
 // ParseConfig reads config.json. Absent keys take Transformers' defaults.
@@ -30,13 +31,13 @@ func ParseConfig(data []byte) (Config, error) {
 	c := Config{
 		Vocabulary: 50265, Width: 1024, EncoderLayers: 12, EncoderHeads: 16, EncoderHiddenWidth: 4096,
 		DecoderLayers: 12, DecoderHeads: 16, DecoderHiddenWidth: 4096,
-		Activation: model.Activation{Activation: tensor.GELU}, Positions: 1024, Start: 2,
+		Activation: model.Activation{Activation: tensor.GELU}, Positions: 1024, Start: 2, Tied: true,
 	}
 	if err := json.Unmarshal(data, &c); err != nil {
 		return Config{}, err
 	}
-	if c.ScaleEmbedding {
-		return Config{}, errors.New("scale_embedding is true, which Lory's BART does not support")
+	if c.ScaleEmbedding || !c.Tied {
+		return Config{}, errors.New("only a BART with scale_embedding false and tie_word_embeddings true is supported")
 	}
 	return c, cmp.Or(
 		model.Within("vocab_size", c.Vocabulary, 2, model.MaxVocabulary),

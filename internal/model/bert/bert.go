@@ -38,8 +38,25 @@ func New(c Config, task model.Task) *Model {
 		m.Classifier = newClassifier(c, task.Outputs)
 	case nn.MaskHead:
 		m.Predictor = newPredictor(c)
+		if c.Tied {
+			m.tie()
+		}
 	}
 	return m
+}
+
+// tie lets the word embeddings and the output layer stand in for each other, as a
+// checkpoint may keep either.
+func (m *Model) tie() {
+	words, output := &m.Encoder.Embeddings.Words.Weight, &m.Predictor.Output.Weight
+	for name, param := range nn.Params(m) {
+		switch param {
+		case words:
+			output.Aliases = []string{name}
+		case output:
+			words.Aliases = []string{name}
+		}
+	}
 }
 
 // Families implements [nn.Model].

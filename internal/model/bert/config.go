@@ -70,8 +70,9 @@ func ParseConfig(modelType string, data []byte) (Config, error) {
 			Activation  *model.Activation `json:"activation"`
 
 			// DistilBERT pays these no heed.
-			Epsilon  any `json:"layer_norm_eps"`
-			Segments any `json:"type_vocab_size"`
+			Epsilon   any `json:"layer_norm_eps"`
+			HiddenAct any `json:"hidden_act"`
+			Segments  any `json:"type_vocab_size"`
 		}{Config: &c, Width: &c.Width, Heads: &c.Heads, HiddenWidth: &c.HiddenWidth, Layers: &c.Layers, Activation: &c.Activation}
 	}
 	if err := json.Unmarshal(data, target); err != nil {
@@ -107,7 +108,11 @@ func (c Config) validate() error {
 
 // Shape returns the model's size.
 func (c Config) Shape() model.Shape {
-	return model.Shape{Vocabulary: c.Vocabulary, Width: c.Width, Window: c.Positions - c.firstPosition(), Segments: c.Segments}
+	shape := model.Shape{Vocabulary: c.Vocabulary, Width: c.Width, Window: c.Positions - c.firstPosition()}
+	if c.Segments > 1 {
+		shape.Segments = c.Segments
+	}
+	return shape
 }
 
 // family returns the type under whose names the weights are stored.

@@ -77,6 +77,9 @@ func newEmbeddings(c Config) *embeddings {
 func (e *embeddings) forward(p *tensor.Pass, stack nn.Stack) *tensor.Tensor {
 	x := e.Words.Forward(p, stack.Tokens)
 	if e.Segments != nil {
+		if e.Segments.Weight.Shape[0] == 1 {
+			clear(stack.Segments) // a RoBERTa may have BERT's tokenizer, which marks two
+		}
 		x = p.Add(x, e.Segments.Forward(p, stack.Segments))
 	}
 	return e.Norm.Forward(p, p.Add(x, e.Positions.Forward(p, stack.Positions)))

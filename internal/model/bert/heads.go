@@ -49,9 +49,6 @@ func newPredictor(c Config) *predictor {
 	}
 	head.Output.Weight.Use = nn.Logits
 	head.Output.Bias.Aliases = biasAliases
-	if c.Tied {
-		head.Output.Weight.Aliases = []string{c.family() + ".embeddings.word_embeddings.weight"}
-	}
 	return head
 }
 

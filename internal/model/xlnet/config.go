@@ -46,7 +46,7 @@ func ParseConfig(data []byte) (Config, error) {
 		return Config{}, err
 	}
 	if c.variant != released {
-		return Config{}, errors.New(`Lory's XLNet needs attn_type "bi", bi_data false, summary_type "last" and summary_use_proj true`)
+		return Config{}, errors.New(`only an XLNet with attn_type "bi", bi_data false, summary_type "last" and summary_use_proj true is supported`)
 	}
 	if c.Width%2 != 0 {
 		return Config{}, errors.New("d_model is odd")
