@@ -152,22 +152,22 @@ func (w *worker) weigh(h *head, q *tensor.Tensor, s store, bias []float32, first
 	}
 
 	for i := range n {
-		line, self := scores.Line(i, slots), h.Cached+first+i
-		if h.branches {
+		switch line := scores.Line(i, slots); {
+		case h.branches:
 			w.maskBranches(line, h, bias, first+i)
-			w.Softmax(line, nil, h.scale)
-			continue
+		case h.Parents != nil:
+			fill(line[h.Cached+first+i+1:], masked)
+		default:
+			fill(line[h.seen():], masked)
 		}
-		visible := h.seen()
-		if h.Parents != nil {
-			visible = self + 1
-		}
-		fill(line[visible:], masked)
+	}
+	// Apart from the masking, whose narrow stores would stall these wide loads.
+	for i := range n {
 		var shifted []float32 // in plain text, the bias of consecutive keys is consecutive
-		if bias != nil {
-			shifted = bias[h.seen()-self:]
+		if bias != nil && !h.branches {
+			shifted = bias[h.seen()-h.Cached-first-i:]
 		}
-		w.Softmax(line, shifted, h.scale)
+		w.Softmax(scores.Line(i, slots), shifted, h.scale)
 	}
 	return scores
 }

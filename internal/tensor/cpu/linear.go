@@ -60,7 +60,7 @@ func (d *Device) EndGrad(y, x *tensor.Tensor, end tensor.Ending) {
 	dy, dx := gradient(y).Data, gradient(x).Data
 	dBias, dTimes, dPlus := gradient(end.Bias).Data, gradient(end.Times).Data, gradient(end.Plus).Data
 	// A task takes its columns through every row: they share a bias.
-	d.team.eachBlock(y.Rows, y.Cols, y.Rows, func(_ *worker, b block) {
+	d.team.eachBlock(y.Rows, y.Cols, allRows, func(_ *worker, b block) {
 		for r := range b.rows {
 			for j := b.col; j < b.col+b.cols; j++ {
 				i := r*y.Cols + j

@@ -1,6 +1,10 @@
 package cpu
 
-import "github.com/lory-qa/lory/internal/tensor/cpu/kernel"
+import (
+	"math"
+
+	"github.com/lory-qa/lory/internal/tensor/cpu/kernel"
+)
 
 // shape is the size of a product: [rows, depth] times [depth, cols].
 type shape struct {
@@ -95,13 +99,26 @@ func (b block) of(v kernel.View) kernel.View {
 	return v.From(b.row, b.col)
 }
 
+const (
+	// allRows is the maxRows of blocks that must take their columns whole.
+	allRows = math.MaxInt32
+
+	// ownRows is how many rows repay a thread for reading all the weights. Given so
+	// many each, threads keep to their own rows from one operation to the next, and
+	// activations need not cross between their caches.
+	ownRows = 40
+)
+
 // eachBlock spreads a matrix over the team in blocks of at most maxRows rows.
 // Consecutive tasks share their rows and read consecutive panels.
 func (t *team) eachBlock(rows, cols, maxRows int, run func(*worker, block)) {
 	if rows == 0 {
 		return
 	}
-	bands, panels := ceilDiv(rows, maxRows), ceilDiv(cols, kernel.PanelWidth)
+	bands, panels := 1+(rows-1)/maxRows, ceilDiv(cols, kernel.PanelWidth)
+	if threads := len(t.workers); rows >= ownRows*threads && maxRows != allRows {
+		bands = ceilDiv(bands, threads) * threads
+	}
 	t.each(bands*panels, func(w *worker, task int) {
 		band, col := task/panels, task%panels*kernel.PanelWidth
 		first, end := band*rows/bands, (band+1)*rows/bands

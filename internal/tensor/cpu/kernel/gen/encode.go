@@ -9,37 +9,43 @@ import (
 )
 
 func (s *isa) rotate() {
-	const part = 64 // floats that AVX2's registers can transform at once
+	part := 64 // floats that the registers can transform at once
+	if s.wide() {
+		part = blockWidth
+	}
 	s.function("rotate", "func(dst, src, factors []float32) float32")
 	dst, src, factors := integer(Param("dst").Base()), integer(Param("src").Base()), integer(Param("factors").Base())
 	peak := s.vector()
 	VXORPS(peak, peak, peak)
 	s.sweep(integer(Param("src").Len()), blockWidth, func(at func(reg.Register) Mem) {
+		store := func(vs []reg.VecVirtual, start, apart int, finished bool) {
+			for i, v := range vs {
+				VMOVUPS(v, at(dst).Offset(start+i*apart))
+				if finished {
+					// Sizes compare as integers, where NaN is the largest and is not lost.
+					VANDPS(s.table(math.MaxInt32), v, v)
+					VPMAXSD(v, peak, peak)
+				}
+			}
+		}
 		for start := 0; start < 4*blockWidth; start += 4 * part {
 			vs := s.vectors(part / s.lanes)
 			for i, v := range vs {
 				if offset := start + i*s.bytes(); offset%64 == 0 {
-					PREFETCHT0(at(src).Offset(offset + 2*4*blockWidth))
+					PREFETCHT0(at(src).Offset(offset + 4*4*blockWidth))
 				}
 				VMOVUPS(at(src).Offset(start+i*s.bytes()), v)
 				VMULPS(at(factors).Offset(start+i*s.bytes()), v, v)
 				s.mixLanes(v)
 			}
-			for i, v := range s.mixVectors(vs) {
-				VMOVUPS(v, at(dst).Offset(start+i*s.bytes()))
-			}
+			store(s.mixVectors(vs), start, s.bytes(), part == blockWidth)
 		}
-		for start := 0; start < 4*part; start += s.bytes() {
+		for start := 0; start < 4*part && part < blockWidth; start += s.bytes() {
 			vs := s.vectors(blockWidth / part)
 			for i, v := range vs {
 				VMOVUPS(at(dst).Offset(start+4*i*part), v)
 			}
-			for i, v := range s.mixVectors(vs) {
-				VMOVUPS(v, at(dst).Offset(start+4*i*part))
-				// Sizes compare as integers, where NaN is the largest and is not lost.
-				VANDPS(s.table(math.MaxInt32), v, v)
-				VPMAXSD(v, peak, peak)
-			}
+			store(s.mixVectors(vs), start, 4*part, true)
 		}
 	})
 	s.reduce(VPMAXSD, peak)

@@ -30,6 +30,7 @@ func (s *isa) centre() {
 	VCVTSI2SSQ(n, squares.AsX(), count)
 	s.sweep(n, s.lanes, func(at func(reg.Register) Mem) {
 		PREFETCHT0(at(dst))
+		PREFETCHT0(at(x).Offset(4096))
 		VADDPS(at(x), mean, mean)
 	})
 	s.reduce(VADDPS, mean)
