@@ -21,13 +21,61 @@ import (
 
 var (
 	update     = flag.Bool("update", false, "compute exact precision's outputs again, and store them")
-	gateModels = flag.String("gate", strings.Join(realModels, ","), "the models to put through the accuracy gate")
+	gateModels = flag.String("gate", strings.Join(slices.Concat(realModels, realEncoders), ","), "the models to put through the accuracy gate")
 )
+
+// realEncoders has every family that fast precision rounds, and a narrow model.
+var realEncoders = []string{
+	"google-bert/bert-base-uncased",
+	"FacebookAI/roberta-base",
+	"deepset/roberta-base-squad2",
+	"FacebookAI/xlm-roberta-base",
+	"distilbert/distilbert-base-cased-distilled-squad",
+	"distilbert/distilbert-base-uncased-finetuned-sst-2-english",
+	"cross-encoder/ms-marco-MiniLM-L6-v2",
+	"facebook/bart-large-mnli",
+}
+
+// gateRecords returns what a model is gated on: a thousand or more choices, or
+// XQuAD, or both.
+func gateRecords(t *testing.T, info lory.Info) (choices, passages []qa.Record) {
+	t.Helper()
+	questions := []string{"arc/ARC-Easy-Dev.jsonl.gz", "arc/ARC-Challenge-Dev.jsonl.gz", "openbookqa/dev.jsonl.gz", "commonsenseqa/dev_rand_split.jsonl.gz"}
+	const xquad, winogrande = "xquad/xquad.en.json.gz", "winogrande/dev.jsonl.gz"
+	switch {
+	case info.Kind == lory.TextToText:
+		return readData(t, questions...), readData(t, xquad)
+	case info.Kind == lory.SpanReader:
+		return nil, readData(t, xquad)
+	case len(info.Labels) == 1: // a reranker
+		return readData(t, questions...), nil
+	case info.Kind == lory.Classifier:
+		return edited(readData(t, "sst/dev_fine_sent.csv.gz"), func(r *qa.Record) {
+			r.Answer, r.Options, r.Classify = "", []string{"negative", "positive"}, new(qa.Classification)
+			if len(info.Labels) == len(r.Options) {
+				r.Options = nil // it has its own
+			}
+		}), nil
+	case strings.Contains(info.Name, "/roberta-"):
+		return readData(t, winogrande), nil // the hardest: its options differ by a word
+	}
+	// Masking costs the square of a text's length, so the others get short ones.
+	cost := func(r qa.Record) (sum int) {
+		for _, option := range r.Options {
+			n := len(r.Question) + len(option)
+			sum += n * n
+		}
+		return sum
+	}
+	choices = readData(t, append(questions, winogrande, "piqa/valid.jsonl.gz")...)
+	slices.SortStableFunc(choices, func(a, b qa.Record) int { return cost(a) - cost(b) })
+	return choices[:1000], nil
+}
 
 // gateOutputs is what the gate compares. Exact precision's are stored, being slow.
 type gateOutputs struct {
-	Choices string  `json:"choices"` // a letter for each question
-	F1      float64 `json:"f1"`
+	Choices string  `json:"choices,omitempty"` // a letter for each question
+	F1      float64 `json:"f1,omitempty"`
 
 	// Canary is the first question's confidence. It moves with any change to the
 	// prompt or the scoring, which would leave the rest out of date.
@@ -36,9 +84,7 @@ type gateOutputs struct {
 
 func runGate(t *testing.T, m *lory.Model, choices, passages []qa.Record) (o gateOutputs) {
 	t.Helper()
-	chosen := askAll(t, m, choices)
-	o.Canary = chosen[0].Confidence
-	for _, r := range chosen {
+	for _, r := range askAll(t, m, choices) {
 		o.Choices += string(rune('A' + *r.Choice))
 	}
 	for _, r := range askAll(t, m, passages) {
@@ -47,12 +93,14 @@ func runGate(t *testing.T, m *lory.Model, choices, passages []qa.Record) (o gate
 	return o
 }
 
-func exactOutputs(t *testing.T, name string, choices, passages []qa.Record) (o gateOutputs) {
+func exactOutputs(t *testing.T, m *lory.Model, choices, passages []qa.Record) (o gateOutputs) {
 	t.Helper()
-	m := openModel(t, name, lory.Options{Precision: lory.Exact})
-	file := filepath.Join("testdata", "reference", path.Base(name)+".exact.json")
+	file := filepath.Join("testdata", "reference", path.Base(m.Info().Name)+".exact.json")
+	canary := askAll(t, m, slices.Concat(choices, passages)[:1])[0].Confidence
 	if *update {
-		data, _ := json.Marshal(runGate(t, m, choices, passages))
+		o = runGate(t, m, choices, passages)
+		o.Canary = canary
+		data, _ := json.Marshal(o)
 		if err := os.WriteFile(file, append(data, '\n'), 0o644); err != nil {
 			t.Fatal(err)
 		}
@@ -61,30 +109,29 @@ func exactOutputs(t *testing.T, name string, choices, passages []qa.Record) (o g
 	if err == nil {
 		err = json.Unmarshal(data, &o)
 	}
-	if err != nil || len(o.Choices) != len(choices) || math.Abs(runGate(t, m, choices[:1], nil).Canary-o.Canary) > 1e-4 {
+	if err != nil || len(o.Choices) != len(choices) || math.Abs(canary-o.Canary) > 1e-4 {
 		t.Fatalf("%s is out of date: run with -update (%v)", file, err)
 	}
 	return o
 }
 
 func TestFastPassesTheAccuracyGate(t *testing.T) {
-	choices := readData(t, "arc/ARC-Easy-Dev.jsonl.gz", "arc/ARC-Challenge-Dev.jsonl.gz",
-		"openbookqa/dev.jsonl.gz", "commonsenseqa/dev_rand_split.jsonl.gz")
-	passages := readData(t, "xquad/xquad.en.json.gz")
 	for name := range strings.SplitSeq(*gateModels, ",") {
 		t.Run(path.Base(name), func(t *testing.T) {
-			exact := exactOutputs(t, name, choices, passages)
+			m := openModel(t, name, lory.Options{Precision: lory.Exact})
+			choices, passages := gateRecords(t, m.Info())
+			exact := exactOutputs(t, m, choices, passages)
 			fast := runGate(t, openModel(t, name, lory.Options{}), choices, passages)
 
-			var agreement float64
+			same := 0
 			for i := range choices {
 				if fast.Choices[i] == exact.Choices[i] {
-					agreement += 100 / float64(len(choices))
+					same++
 				}
 			}
-			t.Logf("same option on %.2f%% of %d; XQuAD F1 %.2f, exact %.2f", agreement, len(choices), fast.F1, exact.F1)
-			if agreement < 98 || math.Abs(fast.F1-exact.F1) > 0.5 {
-				t.Error("want the same option on 98%, and F1 within 0.5")
+			t.Logf("same choice on %d of %d; XQuAD F1 %.2f, exact %.2f", same, len(choices), fast.F1, exact.F1)
+			if 100*same < 98*len(choices) || math.Abs(fast.F1-exact.F1) > 0.5 {
+				t.Error("want the same choice on 98%, and F1 within 0.5")
 			}
 		})
 	}

@@ -23,24 +23,37 @@ var sample = [][2]string{
 	{"To mend a torn page, use thin paper and a little glue.", ""},
 }
 
-// inputPowers has an encoder read texts in float32, and returns the sum
-// of the squares of each input of each matrix.
-func inputPowers(model nn.Encoder, weights []weight, device tensor.Device, texts []nn.Text) (map[*nn.Param][]float32, error) {
+// calibration finds out what an encoder's matrices multiply, for packing them.
+type calibration struct {
+	model     nn.Encoder
+	weights   []weight
+	device    tensor.Device
+	tokenizer func() (*tokenizer.Tokenizer, error)
+	window    int
+}
+
+// powers has the model read the sample in float32, and returns the sum of the
+// squares of each input of each matrix.
+func (c calibration) powers() (map[*nn.Param][]float32, error) {
+	t, err := c.tokenizer()
+	if err != nil {
+		return nil, err
+	}
 	defer func() {
-		for _, w := range weights {
+		for _, w := range c.weights {
 			w.Value = nil
 		}
 	}()
-	if err := upload(weights, device); err != nil {
+	if err := upload(c.weights, c.device); err != nil {
 		return nil, err
 	}
-	meter := powerMeter{device, make(map[*tensor.Tensor][]float32)}
+	meter := powerMeter{c.device, make(map[*tensor.Tensor][]float32)}
 	pass := tensor.NewPass(meter)
 	defer pass.Close()
-	model.Forward(pass, texts)
+	c.model.Forward(pass, sampleTexts(t, c.window))
 
 	powers := make(map[*nn.Param][]float32)
-	for _, w := range weights {
+	for _, w := range c.weights {
 		powers[w.Param] = meter.sums[w.Value]
 	}
 	return powers, nil

@@ -23,11 +23,8 @@ import (
 // config is what a folder's config.json says.
 type config struct {
 	model.Shape
-	build func() nn.Model
-
-	// fine is set where 8-bit activations fail the accuracy gate, or cannot be put
-	// through it.
-	fine bool
+	build    func() nn.Model
+	rounding rounding // in fast precision
 
 	head // of an encoder
 
@@ -36,7 +33,16 @@ type config struct {
 	markers decode.Markers
 }
 
-// coarseWidth is the least width at which 8-bit activations pass the accuracy gate.
+// rounding is how few bits a model may compute in, and pass the accuracy gate.
+type rounding int
+
+const (
+	coarse    rounding = iota // 8-bit weights and activations
+	fine                      // 8-bit weights, 16-bit activations
+	unrounded                 // float32
+)
+
+// coarseWidth is the least width at which 8-bit activations pass.
 const coarseWidth = 768
 
 func readConfig(dir string) (config, error) {
@@ -50,7 +56,9 @@ func readConfig(dir string) (config, error) {
 	if err != nil {
 		return config{}, fmt.Errorf("config.json: %w", err)
 	}
-	c.fine = c.fine || c.Width < coarseWidth
+	if c.Width < coarseWidth {
+		c.rounding = max(c.rounding, fine)
+	}
 	return c, nil
 }
 
@@ -107,13 +115,16 @@ func parseT5(dir string, data []byte) (config, error) {
 	if err != nil {
 		return config{}, err
 	}
-	original := c.FeedForward == "relu" // T5 1.0
+	original, rounding := c.FeedForward == "relu", coarse // T5 1.0
+	if original {
+		rounding = fine
+	}
 	dialect := prompt.Detect(dir, about.SavedAs, original)
 	if about.Dialect != "" {
 		dialect, err = prompt.ByName(about.Dialect)
 	}
 	return config{
-		Shape: c.Shape(), build: func() nn.Model { return t5.New(c) }, fine: original,
+		Shape: c.Shape(), build: func() nn.Model { return t5.New(c) }, rounding: rounding,
 		dialect: dialect, markers: decode.Markers{Start: c.Start, End: c.End},
 	}, err
 }
@@ -124,7 +135,11 @@ func parseBERT(modelType string, data []byte) (config, error) {
 		return config{}, err
 	}
 	h, err := parseHead(data, "ForQuestionAnswering", "ForMultipleChoice", "ForSequenceClassification", "ForMaskedLM", "ForPreTraining")
-	return config{Shape: c.Shape(), head: h, build: func() nn.Model { return bert.New(c, h.Task) }}, err
+	rounding := coarse
+	if modelType == bert.ALBERT {
+		rounding = unrounded // it fails by far, and over half of its error is the weights'
+	}
+	return config{Shape: c.Shape(), head: h, build: func() nn.Model { return bert.New(c, h.Task) }, rounding: rounding}, err
 }
 
 func parseXLNet(data []byte) (config, error) {
@@ -133,7 +148,8 @@ func parseXLNet(data []byte) (config, error) {
 		return config{}, err
 	}
 	h, err := parseHead(data, "ForQuestionAnsweringSimple", "ForMultipleChoice", "ForSequenceClassification")
-	return config{Shape: c.Shape(), head: h, build: func() nn.Model { return xlnet.New(c, h.Task) }, fine: true}, err
+	// No published XLNet has been through the gate.
+	return config{Shape: c.Shape(), head: h, build: func() nn.Model { return xlnet.New(c, h.Task) }, rounding: unrounded}, err
 }
 
 func parseBART(data []byte) (config, error) {

@@ -110,6 +110,15 @@ func TestFastEncodersAreCloseAndIgnoreTheirBatch(t *testing.T) {
 	})
 }
 
+func TestFamiliesThatHaveNotPassedTheGateAreNeverRounded(t *testing.T) {
+	for _, name := range []string{"albert-mask", "xlnet-span"} {
+		dir := filepath.Join(tinyModels, name)
+		if largest, _ := outputErrors(t, open(t, dir, load.Options{}), readEncoded(t, filepath.Join(dir, "reference.json"))); !(largest < 5e-5) {
+			t.Errorf("%s: an output is off by %g", name, largest)
+		}
+	}
+}
+
 // Transformers would fill the gaps with random weights, and answer with them.
 func TestAnEncoderNeverRunsWithoutItsWeights(t *testing.T) {
 	const query = "bert.encoder.layer.0.attention.self.query"

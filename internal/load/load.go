@@ -86,11 +86,14 @@ func (m *Model) open(ctx context.Context, dir string, opts Options) error {
 	if err != nil {
 		return err
 	}
-	m.ID, m.Revision = digest(files, opts.Exact, kernels.Name), files.revision()
+	if opts.Exact {
+		config.rounding = unrounded
+	}
+	m.ID, m.Revision = digest(files, config.rounding, kernels.Name), files.revision()
 
 	processors := runtime.GOMAXPROCS(0)
 	device := cpu.New(kernels, min(cmp.Or(opts.Threads, processors), processors))
-	device.RoundAttention = !opts.Exact
+	device.RoundAttention = config.rounding != unrounded
 	m.resources = append(m.resources, device)
 
 	// Start-up is short enough for the tokenizer and the weights to matter, so
@@ -98,9 +101,20 @@ func (m *Model) open(ctx context.Context, dir string, opts Options) error {
 	loadTokenizer := sync.OnceValues(func() (*tokenizer.Tokenizer, error) { return config.loadTokenizer(dir) })
 	go loadTokenizer() //nolint:errcheck // the next call returns the error
 	model := config.build()
-	weightsErr := m.loadWeights(ctx, model, config, device, dir, loadTokenizer, opts)
+	weights, weightsErr := m.openWeights(model, dir)
+	if weightsErr == nil && config.rounding != unrounded {
+		p := newPack(dir, m.ID, weights, device)
+		if encoder, ok := model.(nn.Encoder); ok {
+			p.measure = calibration{encoder, weights, device, loadTokenizer, config.Window}.powers
+		}
+		m.resources = append(m.resources, p)
+		weightsErr = p.load(ctx, config.rounding == fine, opts.Progress)
+	}
 	if m.Tokenizer, err = loadTokenizer(); err != nil || weightsErr != nil {
 		return cmp.Or(weightsErr, err)
+	}
+	if err := upload(weights, device); err != nil {
+		return err
 	}
 	if encoder, ok := model.(nn.Encoder); ok {
 		m.startEncoder(encoder, config, device)
@@ -127,37 +141,13 @@ func (m *Model) startEncoder(model nn.Encoder, config config, device tensor.Devi
 	})
 }
 
-func (m *Model) loadWeights(
-	ctx context.Context, model nn.Model, config config, device *cpu.Device,
-	dir string, loadTokenizer func() (*tokenizer.Tokenizer, error), opts Options,
-) error {
+func (m *Model) openWeights(model nn.Model, dir string) ([]weight, error) {
 	source, err := checkpoint.Open(dir)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	m.resources = append(m.resources, source)
-
-	weights, err := match(model, source)
-	if err != nil {
-		return err
-	}
-	if !opts.Exact {
-		p := newPack(dir, m.ID, weights, device)
-		if encoder, ok := model.(nn.Encoder); ok {
-			p.measure = func() (map[*nn.Param][]float32, error) {
-				t, err := loadTokenizer()
-				if err != nil {
-					return nil, err
-				}
-				return inputPowers(encoder, weights, device, sampleTexts(t, config.Window))
-			}
-		}
-		m.resources = append(m.resources, p)
-		if err := p.load(ctx, config.fine, opts.Progress); err != nil {
-			return err
-		}
-	}
-	return upload(weights, device)
+	return match(model, source)
 }
 
 // Close fails any open requests, and releases the model's threads and files.

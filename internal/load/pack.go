@@ -22,7 +22,7 @@ type pack struct {
 	device  *cpu.Device
 	mapped  mmap.MMap
 
-	// measure is optional: see [inputPowers].
+	// measure is optional: see [calibration.powers].
 	measure func() (map[*nn.Param][]float32, error)
 }
 

@@ -17,8 +17,9 @@ type lines struct {
 	options Options
 	inHead  int // lines that were looked at to tell the format
 	number  int
-	filled  int  // lines that are not blank, so far
-	sawJSON bool // a line was a JSON object, so the format is beyond doubt
+	filled  int    // lines that are not blank, so far
+	rest    []byte // of what was read, after a lone carriage return
+	sawJSON bool   // a line was a JSON object, so the format is beyond doubt
 }
 
 func (l *lines) next() (Row, error) {
@@ -59,8 +60,21 @@ func (l *lines) checkFormat(line []byte) error {
 	return nil
 }
 
-// read consumes a whole line even if it is too long to return.
-func (l *lines) read() ([]byte, error) {
+// read returns the next line. Excel for the Mac ends one with a carriage return alone.
+func (l *lines) read() (line []byte, err error) {
+	if len(l.rest) == 0 {
+		if l.rest, err = l.readToNewline(); err != nil {
+			return nil, err
+		}
+	} else {
+		l.number++
+	}
+	line, l.rest, _ = bytes.Cut(l.rest, []byte("\r"))
+	return bytes.TrimSpace(line), nil
+}
+
+// readToNewline consumes a whole line even if it is too long to return.
+func (l *lines) readToNewline() ([]byte, error) {
 	var line []byte
 	for size := 0; ; {
 		piece, err := l.text.ReadSlice('\n')

@@ -107,6 +107,7 @@ func TestRowsAndTheirLines(t *testing.T) {
 		{"a.json", `[{},{"a":1}]`, []string{"1 {}", `2 {"a":1}`}},
 		{"in", `{"question":"q","parts":[{"question":"r"}]}`, []string{`1 {"question":"q","parts":[{"question":"r"}]}`}},
 		{"in", "[MASK] is blue\nOne more, question\nWhy?", []string{"1 [MASK] is blue", "2 One more, question", "3 Why?"}},
+		{"in", "Who?\r\rWhy?\r{}\r\nHow?\r", []string{"1 Who?", "3 Why?", "4 {}", "5 How?"}},
 		{"in", "{\"id\":\n{}", []string{`1 {"id":`, "2 {}"}},
 		{"a.csv", "", nil},
 	} {

@@ -14,15 +14,15 @@ const window = 512
 
 // Config mirrors a checkpoint's config.json.
 type Config struct {
-	Vocabulary        int              `json:"vocab_size"`
-	Width             int              `json:"d_model"`
-	Heads             int              `json:"n_head"`
-	HiddenWidth       int              `json:"d_inner"`
-	Layers            int              `json:"n_layer"`
-	Activation        model.Activation `json:"ff_activation"`
-	Epsilon           float32          `json:"layer_norm_eps"`
-	MaxDistance       int              `json:"clamp_len"` // none, unless positive
-	SummaryActivation model.Activation `json:"summary_activation"`
+	Vocabulary        int               `json:"vocab_size"`
+	Width             int               `json:"d_model"`
+	Heads             int               `json:"n_head"`
+	HiddenWidth       int               `json:"d_inner"`
+	Layers            int               `json:"n_layer"`
+	Activation        model.Activation  `json:"ff_activation"`
+	Epsilon           float32           `json:"layer_norm_eps"`
+	MaxDistance       int               `json:"clamp_len"` // none, unless positive
+	SummaryActivation *model.Activation `json:"summary_activation"`
 
 	variant
 }
@@ -40,11 +40,12 @@ func ParseConfig(data []byte) (Config, error) {
 	released := variant{Direction: "bi", Summary: "last", Projected: true}
 	c := Config{
 		Vocabulary: 32000, Width: 1024, Heads: 16, HiddenWidth: 4096, Layers: 24, Epsilon: 1e-12, variant: released,
-		Activation: model.Activation{Activation: tensor.GELU}, SummaryActivation: model.Activation{Activation: tensor.Tanh},
+		Activation: model.Activation{Activation: tensor.GELU}, SummaryActivation: &model.Activation{Activation: tensor.Tanh},
 	}
 	if err := json.Unmarshal(data, &c); err != nil {
 		return Config{}, err
 	}
+	c.SummaryActivation = cmp.Or(c.SummaryActivation, new(model.Activation)) // null is none
 	if c.variant != released {
 		return Config{}, errors.New(`only an XLNet with attn_type "bi", bi_data false, summary_type "last" and summary_use_proj true is supported`)
 	}
