@@ -37,7 +37,7 @@ def choices(engine: str, case: Case, threads: int) -> dict[str, list[Any]]:
         if engine != "pytorch" or kind != GENERATOR:
             # Workers run a batch each at once, and divide the threads among them.
             axes["workers"] = [n for n in range(threads, 0, -1) if threads % n == 0]
-        axes["batch"] = list(case.workload.batch_sizes) if case.batched else [2, 1]
+        axes["batch"] = list(case.workload.batch_sizes) if case.batched else [1, 2]
     return axes
 
 

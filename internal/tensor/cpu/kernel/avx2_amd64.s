@@ -624,6 +624,8 @@ tile1:
 	PREFETCHT0 128(CX)
 	PREFETCHT0 192(CX)
 	ADDQ       DX, CX
+	CMPQ       fetch_Beside_Data_len+176(FP), $0x00
+	JE         skip4
 	MOVQ       fetch_Beside_Data_base+168(FP), CX
 	MOVQ       fetch_Beside_Row+192(FP), DX
 	SHLQ       $0x02, DX
@@ -632,10 +634,12 @@ tile1:
 	PREFETCHT0 128(CX)
 	PREFETCHT0 192(CX)
 	ADDQ       DX, CX
-	XORQ       CX, CX
-	MOVQ       $0x00000001, DX
 
-loop4:
+skip4:
+	XORQ CX, CX
+	MOVQ $0x00000001, DX
+
+loop5:
 	MOVQ  a_Sums_base+96(FP), BX
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
@@ -653,7 +657,7 @@ loop4:
 	MOVQ  fetch_Step+160(FP), R9
 	SHRQ  $0x02, R8
 
-loop5:
+loop6:
 	ADDQ         $0x00000100, SI
 	PREFETCHNTA  (AX)
 	ADDQ         R9, AX
@@ -730,7 +734,7 @@ loop5:
 	VPADDD       Y11, Y7, Y7
 	ADDQ         $0x04, DI
 	DECQ         R8
-	JNZ          loop5
+	JNZ          loop6
 	MOVQ         c_Data_base+0(FP), SI
 	MOVQ         c_Row+24(FP), DI
 	SHLQ         $0x02, DI
@@ -771,12 +775,12 @@ loop5:
 	ADDQ         DI, SI
 	ADDQ         $0x00000100, CX
 	DECQ         DX
-	JNZ          loop4
+	JNZ          loop5
 	JMP          done2
 
 skip3:
 	CMPQ       rows+144(FP), $0x02
-	JNE        skip6
+	JNE        skip7
 	MOVQ       c_Data_base+0(FP), CX
 	MOVQ       c_Row+24(FP), DX
 	SHLQ       $0x02, DX
@@ -790,6 +794,8 @@ skip3:
 	PREFETCHT0 128(CX)
 	PREFETCHT0 192(CX)
 	ADDQ       DX, CX
+	CMPQ       fetch_Beside_Data_len+176(FP), $0x00
+	JE         skip8
 	MOVQ       fetch_Beside_Data_base+168(FP), CX
 	MOVQ       fetch_Beside_Row+192(FP), DX
 	SHLQ       $0x02, DX
@@ -803,10 +809,12 @@ skip3:
 	PREFETCHT0 128(CX)
 	PREFETCHT0 192(CX)
 	ADDQ       DX, CX
-	XORQ       CX, CX
-	MOVQ       $0x00000002, DX
 
-loop7:
+skip8:
+	XORQ CX, CX
+	MOVQ $0x00000002, DX
+
+loop9:
 	MOVQ  a_Sums_base+96(FP), BX
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
@@ -825,7 +833,7 @@ loop7:
 	MOVQ  R8, R10
 	SHRQ  $0x02, R10
 
-loop8:
+loop10:
 	ADDQ         $0x00000100, SI
 	PREFETCHNTA  (AX)
 	ADDQ         R9, AX
@@ -886,7 +894,7 @@ loop8:
 	VPADDD       Y11, Y7, Y7
 	ADDQ         $0x04, DI
 	DECQ         R10
-	JNZ          loop8
+	JNZ          loop10
 	MOVQ         c_Data_base+0(FP), SI
 	MOVQ         c_Row+24(FP), DI
 	SHLQ         $0x02, DI
@@ -929,12 +937,12 @@ loop8:
 	ADDQ         DI, SI
 	ADDQ         $0x00000080, CX
 	DECQ         DX
-	JNZ          loop7
+	JNZ          loop9
 	JMP          done2
 
-skip6:
+skip7:
 	CMPQ       rows+144(FP), $0x03
-	JNE        skip9
+	JNE        skip11
 	MOVQ       c_Data_base+0(FP), CX
 	MOVQ       c_Row+24(FP), DX
 	SHLQ       $0x02, DX
@@ -953,6 +961,8 @@ skip6:
 	PREFETCHT0 128(CX)
 	PREFETCHT0 192(CX)
 	ADDQ       DX, CX
+	CMPQ       fetch_Beside_Data_len+176(FP), $0x00
+	JE         skip12
 	MOVQ       fetch_Beside_Data_base+168(FP), CX
 	MOVQ       fetch_Beside_Row+192(FP), DX
 	SHLQ       $0x02, DX
@@ -971,10 +981,12 @@ skip6:
 	PREFETCHT0 128(CX)
 	PREFETCHT0 192(CX)
 	ADDQ       DX, CX
-	XORQ       CX, CX
-	MOVQ       $0x00000002, DX
 
-loop10:
+skip12:
+	XORQ CX, CX
+	MOVQ $0x00000002, DX
+
+loop13:
 	MOVQ  a_Sums_base+96(FP), BX
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
@@ -997,7 +1009,7 @@ loop10:
 	MOVQ  R8, R10
 	SHRQ  $0x02, R10
 
-loop11:
+loop14:
 	ADDQ         $0x00000100, SI
 	PREFETCHNTA  (AX)
 	ADDQ         R9, AX
@@ -1078,7 +1090,7 @@ loop11:
 	VPADDD       Y15, Y11, Y11
 	ADDQ         $0x04, DI
 	DECQ         R10
-	JNZ          loop11
+	JNZ          loop14
 	MOVQ         c_Data_base+0(FP), SI
 	MOVQ         c_Row+24(FP), DI
 	SHLQ         $0x02, DI
@@ -1139,12 +1151,12 @@ loop11:
 	ADDQ         DI, SI
 	ADDQ         $0x00000080, CX
 	DECQ         DX
-	JNZ          loop10
+	JNZ          loop13
 	JMP          done2
 
-skip9:
+skip11:
 	CMPQ       rows+144(FP), $0x04
-	JNE        skip12
+	JNE        skip15
 	MOVQ       c_Data_base+0(FP), CX
 	MOVQ       c_Row+24(FP), DX
 	SHLQ       $0x02, DX
@@ -1168,6 +1180,8 @@ skip9:
 	PREFETCHT0 128(CX)
 	PREFETCHT0 192(CX)
 	ADDQ       DX, CX
+	CMPQ       fetch_Beside_Data_len+176(FP), $0x00
+	JE         skip16
 	MOVQ       fetch_Beside_Data_base+168(FP), CX
 	MOVQ       fetch_Beside_Row+192(FP), DX
 	SHLQ       $0x02, DX
@@ -1191,10 +1205,12 @@ skip9:
 	PREFETCHT0 128(CX)
 	PREFETCHT0 192(CX)
 	ADDQ       DX, CX
-	XORQ       CX, CX
-	MOVQ       $0x00000004, DX
 
-loop13:
+skip16:
+	XORQ CX, CX
+	MOVQ $0x00000004, DX
+
+loop17:
 	MOVQ  a_Sums_base+96(FP), BX
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
@@ -1215,7 +1231,7 @@ loop13:
 	MOVQ  R8, R11
 	SHRQ  $0x02, R11
 
-loop14:
+loop18:
 	ADDQ         $0x00000100, SI
 	PREFETCHNTA  (AX)
 	ADDQ         R10, AX
@@ -1269,7 +1285,7 @@ loop14:
 	ADDQ         $0x04, DI
 	ADDQ         $0x04, R9
 	DECQ         R11
-	JNZ          loop14
+	JNZ          loop18
 	MOVQ         c_Data_base+0(FP), SI
 	MOVQ         c_Row+24(FP), DI
 	SHLQ         $0x02, DI
@@ -1316,12 +1332,12 @@ loop14:
 	ADDQ         DI, SI
 	ADDQ         $0x00000040, CX
 	DECQ         DX
-	JNZ          loop13
+	JNZ          loop17
 	JMP          done2
 
-skip12:
+skip15:
 	CMPQ       rows+144(FP), $0x05
-	JNE        skip15
+	JNE        skip19
 	MOVQ       c_Data_base+0(FP), CX
 	MOVQ       c_Row+24(FP), DX
 	SHLQ       $0x02, DX
@@ -1350,6 +1366,8 @@ skip12:
 	PREFETCHT0 128(CX)
 	PREFETCHT0 192(CX)
 	ADDQ       DX, CX
+	CMPQ       fetch_Beside_Data_len+176(FP), $0x00
+	JE         skip20
 	MOVQ       fetch_Beside_Data_base+168(FP), CX
 	MOVQ       fetch_Beside_Row+192(FP), DX
 	SHLQ       $0x02, DX
@@ -1378,10 +1396,12 @@ skip12:
 	PREFETCHT0 128(CX)
 	PREFETCHT0 192(CX)
 	ADDQ       DX, CX
-	XORQ       CX, CX
-	MOVQ       $0x00000004, DX
 
-loop16:
+skip20:
+	XORQ CX, CX
+	MOVQ $0x00000004, DX
+
+loop21:
 	MOVQ  a_Sums_base+96(FP), BX
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
@@ -1404,7 +1424,7 @@ loop16:
 	MOVQ  R8, R11
 	SHRQ  $0x02, R11
 
-loop17:
+loop22:
 	ADDQ         $0x00000100, SI
 	PREFETCHNTA  (AX)
 	ADDQ         R10, AX
@@ -1468,7 +1488,7 @@ loop17:
 	ADDQ         $0x04, DI
 	ADDQ         $0x04, R9
 	DECQ         R11
-	JNZ          loop17
+	JNZ          loop22
 	MOVQ         c_Data_base+0(FP), SI
 	MOVQ         c_Row+24(FP), DI
 	SHLQ         $0x02, DI
@@ -1525,10 +1545,10 @@ loop17:
 	ADDQ         DI, SI
 	ADDQ         $0x00000040, CX
 	DECQ         DX
-	JNZ          loop16
+	JNZ          loop21
 	JMP          done2
 
-skip15:
+skip19:
 	MOVQ       c_Data_base+0(FP), CX
 	MOVQ       c_Row+24(FP), DX
 	SHLQ       $0x02, DX
@@ -1562,6 +1582,8 @@ skip15:
 	PREFETCHT0 128(CX)
 	PREFETCHT0 192(CX)
 	ADDQ       DX, CX
+	CMPQ       fetch_Beside_Data_len+176(FP), $0x00
+	JE         skip23
 	MOVQ       fetch_Beside_Data_base+168(FP), CX
 	MOVQ       fetch_Beside_Row+192(FP), DX
 	SHLQ       $0x02, DX
@@ -1595,10 +1617,12 @@ skip15:
 	PREFETCHT0 128(CX)
 	PREFETCHT0 192(CX)
 	ADDQ       DX, CX
-	XORQ       CX, CX
-	MOVQ       $0x00000004, DX
 
-loop18:
+skip23:
+	XORQ CX, CX
+	MOVQ $0x00000004, DX
+
+loop24:
 	MOVQ  a_Sums_base+96(FP), BX
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
@@ -1623,7 +1647,7 @@ loop18:
 	MOVQ  R8, R11
 	SHRQ  $0x02, R11
 
-loop19:
+loop25:
 	ADDQ         $0x00000100, SI
 	PREFETCHT1   (AX)
 	ADDQ         R10, AX
@@ -1697,7 +1721,7 @@ loop19:
 	ADDQ         $0x04, DI
 	ADDQ         $0x04, R9
 	DECQ         R11
-	JNZ          loop19
+	JNZ          loop25
 	MOVQ         c_Data_base+0(FP), SI
 	MOVQ         c_Row+24(FP), DI
 	SHLQ         $0x02, DI
@@ -1764,7 +1788,7 @@ loop19:
 	ADDQ         DI, SI
 	ADDQ         $0x00000040, CX
 	DECQ         DX
-	JNZ          loop18
+	JNZ          loop24
 	MOVQ         c_Row+24(FP), CX
 	SHLQ         $0x02, CX
 	IMUL3Q       $0x06, CX, CX

@@ -2010,6 +2010,8 @@ tile1:
 	PREFETCHT0 128(CX)
 	PREFETCHT0 192(CX)
 	ADDQ       DX, CX
+	CMPQ       fetch_Beside_Data_len+176(FP), $0x00
+	JE         skip4
 	MOVQ       fetch_Beside_Data_base+168(FP), CX
 	MOVQ       fetch_Beside_Row+192(FP), DX
 	SHLQ       $0x02, DX
@@ -2018,10 +2020,12 @@ tile1:
 	PREFETCHT0 128(CX)
 	PREFETCHT0 192(CX)
 	ADDQ       DX, CX
-	XORQ       CX, CX
-	MOVQ       $0x00000001, DX
 
-loop4:
+skip4:
+	XORQ CX, CX
+	MOVQ $0x00000001, DX
+
+loop5:
 	MOVQ         a_Sums_base+96(FP), BX
 	VPBROADCASTD (BX), Z0
 	VPMULLD      words_ffffff80<>+0(SB), Z0, Z0
@@ -2036,7 +2040,7 @@ loop4:
 	MOVQ         fetch_Step+160(FP), R9
 	SHRQ         $0x02, R8
 
-loop5:
+loop6:
 	ADDQ         $0x00000100, SI
 	PREFETCHNTA  (AX)
 	ADDQ         R9, AX
@@ -2057,7 +2061,7 @@ loop5:
 	VPDPBUSD     Z8, Z7, Z3
 	ADDQ         $0x04, DI
 	DECQ         R8
-	JNZ          loop5
+	JNZ          loop6
 	MOVQ         c_Data_base+0(FP), SI
 	MOVQ         c_Row+24(FP), DI
 	SHLQ         $0x02, DI
@@ -2082,12 +2086,12 @@ loop5:
 	ADDQ         DI, SI
 	ADDQ         $0x00000100, CX
 	DECQ         DX
-	JNZ          loop4
+	JNZ          loop5
 	JMP          done2
 
 skip3:
 	CMPQ       rows+144(FP), $0x02
-	JNE        skip6
+	JNE        skip7
 	MOVQ       c_Data_base+0(FP), CX
 	MOVQ       c_Row+24(FP), DX
 	SHLQ       $0x02, DX
@@ -2101,6 +2105,8 @@ skip3:
 	PREFETCHT0 128(CX)
 	PREFETCHT0 192(CX)
 	ADDQ       DX, CX
+	CMPQ       fetch_Beside_Data_len+176(FP), $0x00
+	JE         skip8
 	MOVQ       fetch_Beside_Data_base+168(FP), CX
 	MOVQ       fetch_Beside_Row+192(FP), DX
 	SHLQ       $0x02, DX
@@ -2114,10 +2120,12 @@ skip3:
 	PREFETCHT0 128(CX)
 	PREFETCHT0 192(CX)
 	ADDQ       DX, CX
-	XORQ       CX, CX
-	MOVQ       $0x00000001, DX
 
-loop7:
+skip8:
+	XORQ CX, CX
+	MOVQ $0x00000001, DX
+
+loop9:
 	MOVQ         a_Sums_base+96(FP), BX
 	VPBROADCASTD (BX), Z0
 	VPMULLD      words_ffffff80<>+0(SB), Z0, Z0
@@ -2138,7 +2146,7 @@ loop7:
 	MOVQ         R8, R10
 	SHRQ         $0x02, R10
 
-loop8:
+loop10:
 	ADDQ         $0x00000100, SI
 	PREFETCHNTA  (AX)
 	ADDQ         R9, AX
@@ -2164,7 +2172,7 @@ loop8:
 	VPDPBUSD     Z12, Z11, Z7
 	ADDQ         $0x04, DI
 	DECQ         R10
-	JNZ          loop8
+	JNZ          loop10
 	MOVQ         c_Data_base+0(FP), SI
 	MOVQ         c_Row+24(FP), DI
 	SHLQ         $0x02, DI
@@ -2207,12 +2215,12 @@ loop8:
 	ADDQ         DI, SI
 	ADDQ         $0x00000100, CX
 	DECQ         DX
-	JNZ          loop7
+	JNZ          loop9
 	JMP          done2
 
-skip6:
+skip7:
 	CMPQ       rows+144(FP), $0x03
-	JNE        skip9
+	JNE        skip11
 	MOVQ       c_Data_base+0(FP), CX
 	MOVQ       c_Row+24(FP), DX
 	SHLQ       $0x02, DX
@@ -2231,6 +2239,8 @@ skip6:
 	PREFETCHT0 128(CX)
 	PREFETCHT0 192(CX)
 	ADDQ       DX, CX
+	CMPQ       fetch_Beside_Data_len+176(FP), $0x00
+	JE         skip12
 	MOVQ       fetch_Beside_Data_base+168(FP), CX
 	MOVQ       fetch_Beside_Row+192(FP), DX
 	SHLQ       $0x02, DX
@@ -2249,10 +2259,12 @@ skip6:
 	PREFETCHT0 128(CX)
 	PREFETCHT0 192(CX)
 	ADDQ       DX, CX
-	XORQ       CX, CX
-	MOVQ       $0x00000001, DX
 
-loop10:
+skip12:
+	XORQ CX, CX
+	MOVQ $0x00000001, DX
+
+loop13:
 	MOVQ         a_Sums_base+96(FP), BX
 	VPBROADCASTD (BX), Z0
 	VPMULLD      words_ffffff80<>+0(SB), Z0, Z0
@@ -2278,7 +2290,7 @@ loop10:
 	MOVQ         R8, R10
 	SHRQ         $0x02, R10
 
-loop11:
+loop14:
 	ADDQ         $0x00000100, SI
 	PREFETCHNTA  (AX)
 	ADDQ         R9, AX
@@ -2309,7 +2321,7 @@ loop11:
 	VPDPBUSD     Z16, Z15, Z11
 	ADDQ         $0x04, DI
 	DECQ         R10
-	JNZ          loop11
+	JNZ          loop14
 	MOVQ         c_Data_base+0(FP), SI
 	MOVQ         c_Row+24(FP), DI
 	SHLQ         $0x02, DI
@@ -2370,12 +2382,12 @@ loop11:
 	ADDQ         DI, SI
 	ADDQ         $0x00000100, CX
 	DECQ         DX
-	JNZ          loop10
+	JNZ          loop13
 	JMP          done2
 
-skip9:
+skip11:
 	CMPQ       rows+144(FP), $0x04
-	JNE        skip12
+	JNE        skip15
 	MOVQ       c_Data_base+0(FP), CX
 	MOVQ       c_Row+24(FP), DX
 	SHLQ       $0x02, DX
@@ -2399,6 +2411,8 @@ skip9:
 	PREFETCHT0 128(CX)
 	PREFETCHT0 192(CX)
 	ADDQ       DX, CX
+	CMPQ       fetch_Beside_Data_len+176(FP), $0x00
+	JE         skip16
 	MOVQ       fetch_Beside_Data_base+168(FP), CX
 	MOVQ       fetch_Beside_Row+192(FP), DX
 	SHLQ       $0x02, DX
@@ -2422,10 +2436,12 @@ skip9:
 	PREFETCHT0 128(CX)
 	PREFETCHT0 192(CX)
 	ADDQ       DX, CX
-	XORQ       CX, CX
-	MOVQ       $0x00000001, DX
 
-loop13:
+skip16:
+	XORQ CX, CX
+	MOVQ $0x00000001, DX
+
+loop17:
 	MOVQ         a_Sums_base+96(FP), BX
 	VPBROADCASTD (BX), Z0
 	VPMULLD      words_ffffff80<>+0(SB), Z0, Z0
@@ -2458,7 +2474,7 @@ loop13:
 	MOVQ         R8, R11
 	SHRQ         $0x02, R11
 
-loop14:
+loop18:
 	ADDQ         $0x00000100, SI
 	PREFETCHNTA  (AX)
 	ADDQ         R10, AX
@@ -2495,7 +2511,7 @@ loop14:
 	ADDQ         $0x04, DI
 	ADDQ         $0x04, R9
 	DECQ         R11
-	JNZ          loop14
+	JNZ          loop18
 	MOVQ         c_Data_base+0(FP), SI
 	MOVQ         c_Row+24(FP), DI
 	SHLQ         $0x02, DI
@@ -2574,12 +2590,12 @@ loop14:
 	ADDQ         DI, SI
 	ADDQ         $0x00000100, CX
 	DECQ         DX
-	JNZ          loop13
+	JNZ          loop17
 	JMP          done2
 
-skip12:
+skip15:
 	CMPQ       rows+144(FP), $0x05
-	JNE        skip15
+	JNE        skip19
 	MOVQ       c_Data_base+0(FP), CX
 	MOVQ       c_Row+24(FP), DX
 	SHLQ       $0x02, DX
@@ -2608,6 +2624,8 @@ skip12:
 	PREFETCHT0 128(CX)
 	PREFETCHT0 192(CX)
 	ADDQ       DX, CX
+	CMPQ       fetch_Beside_Data_len+176(FP), $0x00
+	JE         skip20
 	MOVQ       fetch_Beside_Data_base+168(FP), CX
 	MOVQ       fetch_Beside_Row+192(FP), DX
 	SHLQ       $0x02, DX
@@ -2636,10 +2654,12 @@ skip12:
 	PREFETCHT0 128(CX)
 	PREFETCHT0 192(CX)
 	ADDQ       DX, CX
-	XORQ       CX, CX
-	MOVQ       $0x00000001, DX
 
-loop16:
+skip20:
+	XORQ CX, CX
+	MOVQ $0x00000001, DX
+
+loop21:
 	MOVQ         a_Sums_base+96(FP), BX
 	VPBROADCASTD (BX), Z0
 	VPMULLD      words_ffffff80<>+0(SB), Z0, Z0
@@ -2677,7 +2697,7 @@ loop16:
 	MOVQ         R8, R11
 	SHRQ         $0x02, R11
 
-loop17:
+loop22:
 	ADDQ         $0x00000100, SI
 	PREFETCHNTA  (AX)
 	ADDQ         R10, AX
@@ -2719,7 +2739,7 @@ loop17:
 	ADDQ         $0x04, DI
 	ADDQ         $0x04, R9
 	DECQ         R11
-	JNZ          loop17
+	JNZ          loop22
 	MOVQ         c_Data_base+0(FP), SI
 	MOVQ         c_Row+24(FP), DI
 	SHLQ         $0x02, DI
@@ -2816,10 +2836,10 @@ loop17:
 	ADDQ         DI, SI
 	ADDQ         $0x00000100, CX
 	DECQ         DX
-	JNZ          loop16
+	JNZ          loop21
 	JMP          done2
 
-skip15:
+skip19:
 	MOVQ       c_Data_base+0(FP), CX
 	MOVQ       c_Row+24(FP), DX
 	SHLQ       $0x02, DX
@@ -2853,6 +2873,8 @@ skip15:
 	PREFETCHT0 128(CX)
 	PREFETCHT0 192(CX)
 	ADDQ       DX, CX
+	CMPQ       fetch_Beside_Data_len+176(FP), $0x00
+	JE         skip23
 	MOVQ       fetch_Beside_Data_base+168(FP), CX
 	MOVQ       fetch_Beside_Row+192(FP), DX
 	SHLQ       $0x02, DX
@@ -2886,10 +2908,12 @@ skip15:
 	PREFETCHT0 128(CX)
 	PREFETCHT0 192(CX)
 	ADDQ       DX, CX
-	XORQ       CX, CX
-	MOVQ       $0x00000001, DX
 
-loop18:
+skip23:
+	XORQ CX, CX
+	MOVQ $0x00000001, DX
+
+loop24:
 	MOVQ         a_Sums_base+96(FP), BX
 	VPBROADCASTD (BX), Z0
 	VPMULLD      words_ffffff80<>+0(SB), Z0, Z0
@@ -2930,9 +2954,144 @@ loop18:
 	ADDQ         R8, R9
 	MOVQ         fetch_Step+160(FP), R10
 	MOVQ         R8, R11
-	SHRQ         $0x02, R11
+	SHRQ         $0x04, R11
 
-loop19:
+loop25:
+	ADDQ         $0x00000100, SI
+	PREFETCHT1   (AX)
+	ADDQ         R10, AX
+	PREFETCHT1   (AX)
+	ADDQ         R10, AX
+	PREFETCHT1   (AX)
+	ADDQ         R10, AX
+	PREFETCHT1   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (SI), Z24
+	VMOVUPS      64(SI), Z25
+	VMOVUPS      128(SI), Z26
+	VMOVUPS      192(SI), Z27
+	VBROADCASTSS (DI), Z28
+	VPDPBUSD     Z28, Z24, Z0
+	VPDPBUSD     Z28, Z25, Z1
+	VPDPBUSD     Z28, Z26, Z2
+	VPDPBUSD     Z28, Z27, Z3
+	VBROADCASTSS (DI)(R8*1), Z28
+	VPDPBUSD     Z28, Z24, Z4
+	VPDPBUSD     Z28, Z25, Z5
+	VPDPBUSD     Z28, Z26, Z6
+	VPDPBUSD     Z28, Z27, Z7
+	VBROADCASTSS (DI)(R8*2), Z28
+	VPDPBUSD     Z28, Z24, Z8
+	VPDPBUSD     Z28, Z25, Z9
+	VPDPBUSD     Z28, Z26, Z10
+	VPDPBUSD     Z28, Z27, Z11
+	VBROADCASTSS (R9), Z28
+	VPDPBUSD     Z28, Z24, Z12
+	VPDPBUSD     Z28, Z25, Z13
+	VPDPBUSD     Z28, Z26, Z14
+	VPDPBUSD     Z28, Z27, Z15
+	VBROADCASTSS (R9)(R8*1), Z28
+	VPDPBUSD     Z28, Z24, Z16
+	VPDPBUSD     Z28, Z25, Z17
+	VPDPBUSD     Z28, Z26, Z18
+	VPDPBUSD     Z28, Z27, Z19
+	VBROADCASTSS (R9)(R8*2), Z28
+	VPDPBUSD     Z28, Z24, Z20
+	VPDPBUSD     Z28, Z25, Z21
+	VPDPBUSD     Z28, Z26, Z22
+	VPDPBUSD     Z28, Z27, Z23
+	ADDQ         $0x04, DI
+	ADDQ         $0x04, R9
+	ADDQ         $0x00000100, SI
+	PREFETCHT1   (AX)
+	ADDQ         R10, AX
+	PREFETCHT1   (AX)
+	ADDQ         R10, AX
+	PREFETCHT1   (AX)
+	ADDQ         R10, AX
+	PREFETCHT1   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (SI), Z24
+	VMOVUPS      64(SI), Z25
+	VMOVUPS      128(SI), Z26
+	VMOVUPS      192(SI), Z27
+	VBROADCASTSS (DI), Z28
+	VPDPBUSD     Z28, Z24, Z0
+	VPDPBUSD     Z28, Z25, Z1
+	VPDPBUSD     Z28, Z26, Z2
+	VPDPBUSD     Z28, Z27, Z3
+	VBROADCASTSS (DI)(R8*1), Z28
+	VPDPBUSD     Z28, Z24, Z4
+	VPDPBUSD     Z28, Z25, Z5
+	VPDPBUSD     Z28, Z26, Z6
+	VPDPBUSD     Z28, Z27, Z7
+	VBROADCASTSS (DI)(R8*2), Z28
+	VPDPBUSD     Z28, Z24, Z8
+	VPDPBUSD     Z28, Z25, Z9
+	VPDPBUSD     Z28, Z26, Z10
+	VPDPBUSD     Z28, Z27, Z11
+	VBROADCASTSS (R9), Z28
+	VPDPBUSD     Z28, Z24, Z12
+	VPDPBUSD     Z28, Z25, Z13
+	VPDPBUSD     Z28, Z26, Z14
+	VPDPBUSD     Z28, Z27, Z15
+	VBROADCASTSS (R9)(R8*1), Z28
+	VPDPBUSD     Z28, Z24, Z16
+	VPDPBUSD     Z28, Z25, Z17
+	VPDPBUSD     Z28, Z26, Z18
+	VPDPBUSD     Z28, Z27, Z19
+	VBROADCASTSS (R9)(R8*2), Z28
+	VPDPBUSD     Z28, Z24, Z20
+	VPDPBUSD     Z28, Z25, Z21
+	VPDPBUSD     Z28, Z26, Z22
+	VPDPBUSD     Z28, Z27, Z23
+	ADDQ         $0x04, DI
+	ADDQ         $0x04, R9
+	ADDQ         $0x00000100, SI
+	PREFETCHT1   (AX)
+	ADDQ         R10, AX
+	PREFETCHT1   (AX)
+	ADDQ         R10, AX
+	PREFETCHT1   (AX)
+	ADDQ         R10, AX
+	PREFETCHT1   (AX)
+	ADDQ         R10, AX
+	VMOVUPS      (SI), Z24
+	VMOVUPS      64(SI), Z25
+	VMOVUPS      128(SI), Z26
+	VMOVUPS      192(SI), Z27
+	VBROADCASTSS (DI), Z28
+	VPDPBUSD     Z28, Z24, Z0
+	VPDPBUSD     Z28, Z25, Z1
+	VPDPBUSD     Z28, Z26, Z2
+	VPDPBUSD     Z28, Z27, Z3
+	VBROADCASTSS (DI)(R8*1), Z28
+	VPDPBUSD     Z28, Z24, Z4
+	VPDPBUSD     Z28, Z25, Z5
+	VPDPBUSD     Z28, Z26, Z6
+	VPDPBUSD     Z28, Z27, Z7
+	VBROADCASTSS (DI)(R8*2), Z28
+	VPDPBUSD     Z28, Z24, Z8
+	VPDPBUSD     Z28, Z25, Z9
+	VPDPBUSD     Z28, Z26, Z10
+	VPDPBUSD     Z28, Z27, Z11
+	VBROADCASTSS (R9), Z28
+	VPDPBUSD     Z28, Z24, Z12
+	VPDPBUSD     Z28, Z25, Z13
+	VPDPBUSD     Z28, Z26, Z14
+	VPDPBUSD     Z28, Z27, Z15
+	VBROADCASTSS (R9)(R8*1), Z28
+	VPDPBUSD     Z28, Z24, Z16
+	VPDPBUSD     Z28, Z25, Z17
+	VPDPBUSD     Z28, Z26, Z18
+	VPDPBUSD     Z28, Z27, Z19
+	VBROADCASTSS (R9)(R8*2), Z28
+	VPDPBUSD     Z28, Z24, Z20
+	VPDPBUSD     Z28, Z25, Z21
+	VPDPBUSD     Z28, Z26, Z22
+	VPDPBUSD     Z28, Z27, Z23
+	ADDQ         $0x04, DI
+	ADDQ         $0x04, R9
 	ADDQ         $0x00000100, SI
 	PREFETCHT1   (AX)
 	ADDQ         R10, AX
@@ -2979,7 +3138,7 @@ loop19:
 	ADDQ         $0x04, DI
 	ADDQ         $0x04, R9
 	DECQ         R11
-	JNZ          loop19
+	JNZ          loop25
 	MOVQ         c_Data_base+0(FP), SI
 	MOVQ         c_Row+24(FP), DI
 	SHLQ         $0x02, DI
@@ -3094,7 +3253,7 @@ loop19:
 	ADDQ         DI, SI
 	ADDQ         $0x00000100, CX
 	DECQ         DX
-	JNZ          loop18
+	JNZ          loop24
 	MOVQ         c_Row+24(FP), CX
 	SHLQ         $0x02, CX
 	IMUL3Q       $0x06, CX, CX

@@ -19,7 +19,8 @@ func (s *isa) mulCodes() {
 	ADDQ(argument(Param("fetch").Field("From")), ahead)
 	s.eachTile(func(rows int) {
 		prefetchTile(Param("c"), rows)
-		prefetchTile(Param("fetch").Field("Beside"), rows)
+		beside := Param("fetch").Field("Beside")
+		s.when(argument(beside.Field("Data").Len()), U8(0), false, func() { prefetchTile(beside, rows) })
 		width := panelWidth / s.lanes
 		for !s.wide() && rows*width > 12 {
 			width /= 2 // AVX2 has 16 registers, and its product takes four
@@ -40,8 +41,8 @@ func (s *isa) mulCodes() {
 	})
 }
 
-// prefetchTile asks for a tile of a view, if there is a view. It arrives while
-// the tile's sums are being made.
+// prefetchTile asks for a tile of a view. It arrives while the tile's
+// sums are being made.
 func prefetchTile(view gotypes.Component, rows int) {
 	row, step := integer(view.Field("Data").Base()), stride(view.Field("Row"))
 	for range rows {
@@ -52,8 +53,16 @@ func prefetchTile(view gotypes.Component, rows int) {
 	}
 }
 
+func prefetchWeights(at reg.Register, rows int) {
+	if rows < tileRows {
+		PREFETCHNTA(Mem{Base: at}) // decoding reads each weight once
+	} else {
+		PREFETCHT1(Mem{Base: at})
+	}
+}
+
 // mulColumns computes width vectors of each row of the tile, from offset bytes
-// into the panel's rows. Each turn of its loop prefetches some lines at ahead.
+// into the panel's rows. Each group of inputs prefetches some lines at ahead.
 func (s *isa) mulColumns(offset, ahead reg.Register, rows, width, prefetches int) {
 	sums := s.vectors(rows * width)
 	rowSums := integer(Param("a").Field("Sums").Base())
@@ -75,23 +84,25 @@ func (s *isa) mulColumns(offset, ahead reg.Register, rows, width, prefetches int
 	weights := clone(scales)
 	a := newRows(integer(Param("a").Field("Data").Base()), integer(Param("a").Field("Row")), rows)
 	step, groups := integer(Param("fetch").Field("Step")), clone(a.stride)
-	SHRQ(U8(2), groups)
+	doublings := 0
+	if s.wide() && rows == tileRows {
+		doublings = 2 // unrolled, the loop is short enough for its end to be predicted
+	}
+	SHRQ(U8(2+doublings), groups)
 	s.repeat(groups, func() {
-		ADDQ(U32(groupBytes), weights)
-		for range prefetches {
-			if rows < tileRows {
-				PREFETCHNTA(Mem{Base: ahead}) // decoding reads each weight once
-			} else {
-				PREFETCHT1(Mem{Base: ahead})
+		for range 1 << doublings {
+			ADDQ(U32(groupBytes), weights)
+			for range prefetches {
+				prefetchWeights(ahead, rows)
+				ADDQ(step, ahead)
 			}
-			ADDQ(step, ahead)
+			if s.wide() {
+				s.addProductsVNNI(sums, a, weights, width)
+			} else {
+				s.addProductsAVX2(sums, a, weights, width)
+			}
+			a.advance(U8(4))
 		}
-		if s.wide() {
-			s.addProductsVNNI(sums, a, weights, width)
-		} else {
-			s.addProductsAVX2(sums, a, weights, width)
-		}
-		a.advance(U8(4))
 	})
 
 	c, cStride := integer(Param("c").Field("Data").Base()), stride(Param("c").Field("Row"))
