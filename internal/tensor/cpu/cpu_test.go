@@ -95,18 +95,22 @@ func TestLinearIsRightAndIgnoresOtherRows(t *testing.T) {
 		sizes[t.size("large", 0, 2)] += rapid.SampledFrom([]int{0, 0, 1100}).Draw(t.T, "extra")
 		rows, in, out := sizes[0], sizes[1], sizes[2]
 		x, w, plus := t.matrix(rows, in), t.matrix(out, in), t.matrix(rows, out)
+		bias, activation, least := t.matrix(1, out), tensor.Identity, math.Inf(-1)
+		if rapid.Bool().Draw(t.T, "relu") {
+			activation, least = tensor.ReLU, 0
+		}
 		weight, tolerance := w.Tensor, 1e-4
 		if rapid.Bool().Draw(t.T, "packed") {
 			weight, tolerance = t.pack(w, cpu.Packing{Fine: rapid.Bool().Draw(t.T, "fine")}), 0.1
 		}
 
-		y := t.read(t.pass.Linear(x.Tensor, weight, tensor.Ending{Activation: tensor.ReLU, Plus: plus.Tensor}))
+		y := t.read(t.pass.Linear(x.Tensor, weight, tensor.Ending{Bias: bias.Tensor, Activation: activation, Plus: plus.Tensor}))
 		for at, got := range y.values {
-			t.near(got, max(dot(x.row(at/out), w.row(at%out)), 0)+float64(plus.values[at]), tolerance*math.Sqrt(float64(in)))
+			t.near(got, max(dot(x.row(at/out), w.row(at%out))+float64(bias.values[at%out]), least)+float64(plus.values[at]), tolerance*math.Sqrt(float64(in)))
 		}
 
 		i := t.random.IntN(rows)
-		alone := t.read(t.pass.Linear(t.rows(x, i, 1), weight, tensor.Ending{Activation: tensor.ReLU, Plus: t.rows(plus, i, 1)}))
+		alone := t.read(t.pass.Linear(t.rows(x, i, 1), weight, tensor.Ending{Bias: bias.Tensor, Activation: activation, Plus: t.rows(plus, i, 1)}))
 		if !slices.Equal(alone.values, y.row(i)) {
 			t.Fatalf("row %d differs alone", i)
 		}

@@ -30,12 +30,12 @@ func (d *Device) linearPacked(y, x *tensor.Tensor, weight *packed, end tensor.En
 		fetch := prefetchPlan(b.rows*weight.terms, size)
 		if weight.terms == 1 && b.cols == kernel.PanelWidth {
 			fetch.Beside = b.of(beside)
-			w.MulCodes(b.of(out), codes.From(b.row), panel, b.rows, fetch)
-		} else {
-			terms := kernel.Rows(w.tile.sized(b.rows*weight.terms*kernel.PanelWidth), kernel.PanelWidth)
-			w.MulCodes(terms, codes.From(b.row*weight.terms), panel, b.rows*weight.terms, fetch)
-			w.addTerms(b.of(out), terms, weight.terms, b)
+			w.MulCodes(b.of(out), codes.From(b.row), panel, b.rows, fetch, e.From(b.row, b.col))
+			return
 		}
+		terms := kernel.Rows(w.tile.sized(b.rows*weight.terms*kernel.PanelWidth), kernel.PanelWidth)
+		w.MulCodes(terms, codes.From(b.row*weight.terms), panel, b.rows*weight.terms, fetch, kernel.Ending{})
+		w.addTerms(b.of(out), terms, weight.terms, b)
 		w.End(b.of(out), e.From(b.row, b.col), b.rows, b.cols)
 	})
 	if weight.exact.Data != nil && end == (tensor.Ending{Bias: end.Bias}) {

@@ -32,7 +32,7 @@ func assembled() []*Set {
 // These check nothing. Lengths must be whole vectors, and never zero.
 
 func mulFloatsAVX512(c, a View, b Strips, rows, strips, depth int, add bool)
-func mulCodesAVX512(c View, a Codes, panel []byte, rows int, fetch Prefetch)
+func mulCodesAVX512(c View, a Codes, panel []byte, rows int, fetch Prefetch, bias []float32, plus View)
 func transposeAVX512(strip, src []float32, stride, depth int)
 func rotateAVX512(dst, src, factors []float32) float32
 func quantizeAVX512(dst []int8, src []float32, factor float32, more bool) int32
@@ -47,7 +47,7 @@ func pairColumnsAVX512(dst, src View, rows, cols int)
 func pairRowsAVX512(dst, low, high View, rows, cols int)
 
 func mulFloatsAVX2(c, a View, b Strips, rows, strips, depth int, add bool)
-func mulCodesAVX2(c View, a Codes, panel []byte, rows int, fetch Prefetch)
+func mulCodesAVX2(c View, a Codes, panel []byte, rows int, fetch Prefetch, bias []float32, plus View)
 func transposeAVX2(strip, src []float32, stride, depth int)
 func rotateAVX2(dst, src, factors []float32) float32
 func quantizeAVX2(dst []int8, src []float32, factor float32, more bool) int32

@@ -607,9 +607,9 @@ done2:
 	VZEROUPPER
 	RET
 
-// func mulCodesAVX2(c struct{Data []float32; Row int; Col int}, a struct{Data []int8; Row int; Scales []float32; Sums []int32}, panel []byte, rows int, fetch struct{From int; Step int; Beside struct{Data []float32; Row int; Col int}})
+// func mulCodesAVX2(c struct{Data []float32; Row int; Col int}, a struct{Data []int8; Row int; Scales []float32; Sums []int32}, panel []byte, rows int, fetch struct{From int; Step int; Beside struct{Data []float32; Row int; Col int}}, bias []float32, plus struct{Data []float32; Row int; Col int})
 // Requires: AVX, AVX2, MMX+
-TEXT ·mulCodesAVX2(SB), NOSPLIT, $0-208
+TEXT ·mulCodesAVX2(SB), NOSPLIT, $0-272
 	MOVQ panel_base+120(FP), AX
 	ADDQ fetch_From+152(FP), AX
 
@@ -735,52 +735,82 @@ loop6:
 	ADDQ         $0x04, DI
 	DECQ         R8
 	JNZ          loop6
-	MOVQ         c_Data_base+0(FP), SI
-	MOVQ         c_Row+24(FP), DI
-	SHLQ         $0x02, DI
-	MOVQ         a_Scales_base+72(FP), R8
-	VBROADCASTSS (R8), Y8
+	MOVQ         a_Scales_base+72(FP), SI
+	VBROADCASTSS (SI), Y8
 	VCVTDQ2PS    Y0, Y0
 	VMULPS       (BX), Y0, Y0
 	VMULPS       Y8, Y0, Y0
-	VMOVUPS      Y0, (SI)(CX*1)
 	VCVTDQ2PS    Y1, Y1
 	VMULPS       32(BX), Y1, Y1
 	VMULPS       Y8, Y1, Y1
-	VMOVUPS      Y1, 32(SI)(CX*1)
 	VCVTDQ2PS    Y2, Y2
 	VMULPS       64(BX), Y2, Y2
 	VMULPS       Y8, Y2, Y2
-	VMOVUPS      Y2, 64(SI)(CX*1)
 	VCVTDQ2PS    Y3, Y3
 	VMULPS       96(BX), Y3, Y3
 	VMULPS       Y8, Y3, Y3
-	VMOVUPS      Y3, 96(SI)(CX*1)
 	VCVTDQ2PS    Y4, Y4
 	VMULPS       128(BX), Y4, Y4
 	VMULPS       Y8, Y4, Y4
-	VMOVUPS      Y4, 128(SI)(CX*1)
 	VCVTDQ2PS    Y5, Y5
 	VMULPS       160(BX), Y5, Y5
 	VMULPS       Y8, Y5, Y5
-	VMOVUPS      Y5, 160(SI)(CX*1)
 	VCVTDQ2PS    Y6, Y6
 	VMULPS       192(BX), Y6, Y6
 	VMULPS       Y8, Y6, Y6
-	VMOVUPS      Y6, 192(SI)(CX*1)
 	VCVTDQ2PS    Y7, Y7
 	VMULPS       224(BX), Y7, Y7
 	VMULPS       Y8, Y7, Y7
-	VMOVUPS      Y7, 224(SI)(CX*1)
-	ADDQ         DI, SI
-	ADDQ         $0x00000100, CX
-	DECQ         DX
-	JNZ          loop5
-	JMP          done2
+	CMPQ         bias_len+216(FP), $0x00
+	JE           skip7
+	MOVQ         bias_base+208(FP), BX
+	VADDPS       (BX)(CX*1), Y0, Y0
+	VADDPS       32(BX)(CX*1), Y1, Y1
+	VADDPS       64(BX)(CX*1), Y2, Y2
+	VADDPS       96(BX)(CX*1), Y3, Y3
+	VADDPS       128(BX)(CX*1), Y4, Y4
+	VADDPS       160(BX)(CX*1), Y5, Y5
+	VADDPS       192(BX)(CX*1), Y6, Y6
+	VADDPS       224(BX)(CX*1), Y7, Y7
+	ADDQ         $0x00, BX
+
+skip7:
+	CMPQ   plus_Data_len+240(FP), $0x00
+	JE     skip8
+	MOVQ   plus_Row+256(FP), BX
+	SHLQ   $0x02, BX
+	MOVQ   plus_Data_base+232(FP), SI
+	VADDPS (SI)(CX*1), Y0, Y0
+	VADDPS 32(SI)(CX*1), Y1, Y1
+	VADDPS 64(SI)(CX*1), Y2, Y2
+	VADDPS 96(SI)(CX*1), Y3, Y3
+	VADDPS 128(SI)(CX*1), Y4, Y4
+	VADDPS 160(SI)(CX*1), Y5, Y5
+	VADDPS 192(SI)(CX*1), Y6, Y6
+	VADDPS 224(SI)(CX*1), Y7, Y7
+	ADDQ   BX, SI
+
+skip8:
+	MOVQ    c_Row+24(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c_Data_base+0(FP), SI
+	VMOVUPS Y0, (SI)(CX*1)
+	VMOVUPS Y1, 32(SI)(CX*1)
+	VMOVUPS Y2, 64(SI)(CX*1)
+	VMOVUPS Y3, 96(SI)(CX*1)
+	VMOVUPS Y4, 128(SI)(CX*1)
+	VMOVUPS Y5, 160(SI)(CX*1)
+	VMOVUPS Y6, 192(SI)(CX*1)
+	VMOVUPS Y7, 224(SI)(CX*1)
+	ADDQ    BX, SI
+	ADDQ    $0x00000100, CX
+	DECQ    DX
+	JNZ     loop5
+	JMP     done2
 
 skip3:
 	CMPQ       rows+144(FP), $0x02
-	JNE        skip7
+	JNE        skip9
 	MOVQ       c_Data_base+0(FP), CX
 	MOVQ       c_Row+24(FP), DX
 	SHLQ       $0x02, DX
@@ -795,7 +825,7 @@ skip3:
 	PREFETCHT0 192(CX)
 	ADDQ       DX, CX
 	CMPQ       fetch_Beside_Data_len+176(FP), $0x00
-	JE         skip8
+	JE         skip10
 	MOVQ       fetch_Beside_Data_base+168(FP), CX
 	MOVQ       fetch_Beside_Row+192(FP), DX
 	SHLQ       $0x02, DX
@@ -810,11 +840,11 @@ skip3:
 	PREFETCHT0 192(CX)
 	ADDQ       DX, CX
 
-skip8:
+skip10:
 	XORQ CX, CX
 	MOVQ $0x00000002, DX
 
-loop9:
+loop11:
 	MOVQ  a_Sums_base+96(FP), BX
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
@@ -833,7 +863,7 @@ loop9:
 	MOVQ  R8, R10
 	SHRQ  $0x02, R10
 
-loop10:
+loop12:
 	ADDQ         $0x00000100, SI
 	PREFETCHNTA  (AX)
 	ADDQ         R9, AX
@@ -894,55 +924,87 @@ loop10:
 	VPADDD       Y11, Y7, Y7
 	ADDQ         $0x04, DI
 	DECQ         R10
-	JNZ          loop10
-	MOVQ         c_Data_base+0(FP), SI
-	MOVQ         c_Row+24(FP), DI
-	SHLQ         $0x02, DI
-	MOVQ         a_Scales_base+72(FP), R8
-	VBROADCASTSS (R8), Y8
+	JNZ          loop12
+	MOVQ         a_Scales_base+72(FP), SI
+	VBROADCASTSS (SI), Y8
 	VCVTDQ2PS    Y0, Y0
 	VMULPS       (BX), Y0, Y0
 	VMULPS       Y8, Y0, Y0
-	VMOVUPS      Y0, (SI)(CX*1)
 	VCVTDQ2PS    Y1, Y1
 	VMULPS       32(BX), Y1, Y1
 	VMULPS       Y8, Y1, Y1
-	VMOVUPS      Y1, 32(SI)(CX*1)
 	VCVTDQ2PS    Y2, Y2
 	VMULPS       64(BX), Y2, Y2
 	VMULPS       Y8, Y2, Y2
-	VMOVUPS      Y2, 64(SI)(CX*1)
 	VCVTDQ2PS    Y3, Y3
 	VMULPS       96(BX), Y3, Y3
 	VMULPS       Y8, Y3, Y3
-	VMOVUPS      Y3, 96(SI)(CX*1)
-	ADDQ         DI, SI
-	VBROADCASTSS 4(R8), Y0
+	VBROADCASTSS 4(SI), Y8
 	VCVTDQ2PS    Y4, Y4
 	VMULPS       (BX), Y4, Y4
-	VMULPS       Y0, Y4, Y4
-	VMOVUPS      Y4, (SI)(CX*1)
+	VMULPS       Y8, Y4, Y4
 	VCVTDQ2PS    Y5, Y5
 	VMULPS       32(BX), Y5, Y5
-	VMULPS       Y0, Y5, Y5
-	VMOVUPS      Y5, 32(SI)(CX*1)
+	VMULPS       Y8, Y5, Y5
 	VCVTDQ2PS    Y6, Y6
 	VMULPS       64(BX), Y6, Y6
-	VMULPS       Y0, Y6, Y6
-	VMOVUPS      Y6, 64(SI)(CX*1)
+	VMULPS       Y8, Y6, Y6
 	VCVTDQ2PS    Y7, Y7
 	VMULPS       96(BX), Y7, Y7
-	VMULPS       Y0, Y7, Y7
-	VMOVUPS      Y7, 96(SI)(CX*1)
-	ADDQ         DI, SI
-	ADDQ         $0x00000080, CX
-	DECQ         DX
-	JNZ          loop9
-	JMP          done2
+	VMULPS       Y8, Y7, Y7
+	CMPQ         bias_len+216(FP), $0x00
+	JE           skip13
+	MOVQ         bias_base+208(FP), BX
+	VADDPS       (BX)(CX*1), Y0, Y0
+	VADDPS       32(BX)(CX*1), Y1, Y1
+	VADDPS       64(BX)(CX*1), Y2, Y2
+	VADDPS       96(BX)(CX*1), Y3, Y3
+	ADDQ         $0x00, BX
+	VADDPS       (BX)(CX*1), Y4, Y4
+	VADDPS       32(BX)(CX*1), Y5, Y5
+	VADDPS       64(BX)(CX*1), Y6, Y6
+	VADDPS       96(BX)(CX*1), Y7, Y7
+	ADDQ         $0x00, BX
 
-skip7:
+skip13:
+	CMPQ   plus_Data_len+240(FP), $0x00
+	JE     skip14
+	MOVQ   plus_Row+256(FP), BX
+	SHLQ   $0x02, BX
+	MOVQ   plus_Data_base+232(FP), SI
+	VADDPS (SI)(CX*1), Y0, Y0
+	VADDPS 32(SI)(CX*1), Y1, Y1
+	VADDPS 64(SI)(CX*1), Y2, Y2
+	VADDPS 96(SI)(CX*1), Y3, Y3
+	ADDQ   BX, SI
+	VADDPS (SI)(CX*1), Y4, Y4
+	VADDPS 32(SI)(CX*1), Y5, Y5
+	VADDPS 64(SI)(CX*1), Y6, Y6
+	VADDPS 96(SI)(CX*1), Y7, Y7
+	ADDQ   BX, SI
+
+skip14:
+	MOVQ    c_Row+24(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c_Data_base+0(FP), SI
+	VMOVUPS Y0, (SI)(CX*1)
+	VMOVUPS Y1, 32(SI)(CX*1)
+	VMOVUPS Y2, 64(SI)(CX*1)
+	VMOVUPS Y3, 96(SI)(CX*1)
+	ADDQ    BX, SI
+	VMOVUPS Y4, (SI)(CX*1)
+	VMOVUPS Y5, 32(SI)(CX*1)
+	VMOVUPS Y6, 64(SI)(CX*1)
+	VMOVUPS Y7, 96(SI)(CX*1)
+	ADDQ    BX, SI
+	ADDQ    $0x00000080, CX
+	DECQ    DX
+	JNZ     loop11
+	JMP     done2
+
+skip9:
 	CMPQ       rows+144(FP), $0x03
-	JNE        skip11
+	JNE        skip15
 	MOVQ       c_Data_base+0(FP), CX
 	MOVQ       c_Row+24(FP), DX
 	SHLQ       $0x02, DX
@@ -962,7 +1024,7 @@ skip7:
 	PREFETCHT0 192(CX)
 	ADDQ       DX, CX
 	CMPQ       fetch_Beside_Data_len+176(FP), $0x00
-	JE         skip12
+	JE         skip16
 	MOVQ       fetch_Beside_Data_base+168(FP), CX
 	MOVQ       fetch_Beside_Row+192(FP), DX
 	SHLQ       $0x02, DX
@@ -982,11 +1044,11 @@ skip7:
 	PREFETCHT0 192(CX)
 	ADDQ       DX, CX
 
-skip12:
+skip16:
 	XORQ CX, CX
 	MOVQ $0x00000002, DX
 
-loop13:
+loop17:
 	MOVQ  a_Sums_base+96(FP), BX
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
@@ -1009,7 +1071,7 @@ loop13:
 	MOVQ  R8, R10
 	SHRQ  $0x02, R10
 
-loop14:
+loop18:
 	ADDQ         $0x00000100, SI
 	PREFETCHNTA  (AX)
 	ADDQ         R9, AX
@@ -1090,73 +1152,115 @@ loop14:
 	VPADDD       Y15, Y11, Y11
 	ADDQ         $0x04, DI
 	DECQ         R10
-	JNZ          loop14
-	MOVQ         c_Data_base+0(FP), SI
-	MOVQ         c_Row+24(FP), DI
-	SHLQ         $0x02, DI
-	MOVQ         a_Scales_base+72(FP), R8
-	VBROADCASTSS (R8), Y12
+	JNZ          loop18
+	MOVQ         a_Scales_base+72(FP), SI
+	VBROADCASTSS (SI), Y12
 	VCVTDQ2PS    Y0, Y0
 	VMULPS       (BX), Y0, Y0
 	VMULPS       Y12, Y0, Y0
-	VMOVUPS      Y0, (SI)(CX*1)
 	VCVTDQ2PS    Y1, Y1
 	VMULPS       32(BX), Y1, Y1
 	VMULPS       Y12, Y1, Y1
-	VMOVUPS      Y1, 32(SI)(CX*1)
 	VCVTDQ2PS    Y2, Y2
 	VMULPS       64(BX), Y2, Y2
 	VMULPS       Y12, Y2, Y2
-	VMOVUPS      Y2, 64(SI)(CX*1)
 	VCVTDQ2PS    Y3, Y3
 	VMULPS       96(BX), Y3, Y3
 	VMULPS       Y12, Y3, Y3
-	VMOVUPS      Y3, 96(SI)(CX*1)
-	ADDQ         DI, SI
-	VBROADCASTSS 4(R8), Y0
+	VBROADCASTSS 4(SI), Y12
 	VCVTDQ2PS    Y4, Y4
 	VMULPS       (BX), Y4, Y4
-	VMULPS       Y0, Y4, Y4
-	VMOVUPS      Y4, (SI)(CX*1)
+	VMULPS       Y12, Y4, Y4
 	VCVTDQ2PS    Y5, Y5
 	VMULPS       32(BX), Y5, Y5
-	VMULPS       Y0, Y5, Y5
-	VMOVUPS      Y5, 32(SI)(CX*1)
+	VMULPS       Y12, Y5, Y5
 	VCVTDQ2PS    Y6, Y6
 	VMULPS       64(BX), Y6, Y6
-	VMULPS       Y0, Y6, Y6
-	VMOVUPS      Y6, 64(SI)(CX*1)
+	VMULPS       Y12, Y6, Y6
 	VCVTDQ2PS    Y7, Y7
 	VMULPS       96(BX), Y7, Y7
-	VMULPS       Y0, Y7, Y7
-	VMOVUPS      Y7, 96(SI)(CX*1)
-	ADDQ         DI, SI
-	VBROADCASTSS 8(R8), Y0
+	VMULPS       Y12, Y7, Y7
+	VBROADCASTSS 8(SI), Y12
 	VCVTDQ2PS    Y8, Y8
 	VMULPS       (BX), Y8, Y8
-	VMULPS       Y0, Y8, Y8
-	VMOVUPS      Y8, (SI)(CX*1)
+	VMULPS       Y12, Y8, Y8
 	VCVTDQ2PS    Y9, Y9
 	VMULPS       32(BX), Y9, Y9
-	VMULPS       Y0, Y9, Y9
-	VMOVUPS      Y9, 32(SI)(CX*1)
+	VMULPS       Y12, Y9, Y9
 	VCVTDQ2PS    Y10, Y10
 	VMULPS       64(BX), Y10, Y10
-	VMULPS       Y0, Y10, Y10
-	VMOVUPS      Y10, 64(SI)(CX*1)
+	VMULPS       Y12, Y10, Y10
 	VCVTDQ2PS    Y11, Y11
 	VMULPS       96(BX), Y11, Y11
-	VMULPS       Y0, Y11, Y11
-	VMOVUPS      Y11, 96(SI)(CX*1)
-	ADDQ         DI, SI
-	ADDQ         $0x00000080, CX
-	DECQ         DX
-	JNZ          loop13
-	JMP          done2
+	VMULPS       Y12, Y11, Y11
+	CMPQ         bias_len+216(FP), $0x00
+	JE           skip19
+	MOVQ         bias_base+208(FP), BX
+	VADDPS       (BX)(CX*1), Y0, Y0
+	VADDPS       32(BX)(CX*1), Y1, Y1
+	VADDPS       64(BX)(CX*1), Y2, Y2
+	VADDPS       96(BX)(CX*1), Y3, Y3
+	ADDQ         $0x00, BX
+	VADDPS       (BX)(CX*1), Y4, Y4
+	VADDPS       32(BX)(CX*1), Y5, Y5
+	VADDPS       64(BX)(CX*1), Y6, Y6
+	VADDPS       96(BX)(CX*1), Y7, Y7
+	ADDQ         $0x00, BX
+	VADDPS       (BX)(CX*1), Y8, Y8
+	VADDPS       32(BX)(CX*1), Y9, Y9
+	VADDPS       64(BX)(CX*1), Y10, Y10
+	VADDPS       96(BX)(CX*1), Y11, Y11
+	ADDQ         $0x00, BX
 
-skip11:
+skip19:
+	CMPQ   plus_Data_len+240(FP), $0x00
+	JE     skip20
+	MOVQ   plus_Row+256(FP), BX
+	SHLQ   $0x02, BX
+	MOVQ   plus_Data_base+232(FP), SI
+	VADDPS (SI)(CX*1), Y0, Y0
+	VADDPS 32(SI)(CX*1), Y1, Y1
+	VADDPS 64(SI)(CX*1), Y2, Y2
+	VADDPS 96(SI)(CX*1), Y3, Y3
+	ADDQ   BX, SI
+	VADDPS (SI)(CX*1), Y4, Y4
+	VADDPS 32(SI)(CX*1), Y5, Y5
+	VADDPS 64(SI)(CX*1), Y6, Y6
+	VADDPS 96(SI)(CX*1), Y7, Y7
+	ADDQ   BX, SI
+	VADDPS (SI)(CX*1), Y8, Y8
+	VADDPS 32(SI)(CX*1), Y9, Y9
+	VADDPS 64(SI)(CX*1), Y10, Y10
+	VADDPS 96(SI)(CX*1), Y11, Y11
+	ADDQ   BX, SI
+
+skip20:
+	MOVQ    c_Row+24(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c_Data_base+0(FP), SI
+	VMOVUPS Y0, (SI)(CX*1)
+	VMOVUPS Y1, 32(SI)(CX*1)
+	VMOVUPS Y2, 64(SI)(CX*1)
+	VMOVUPS Y3, 96(SI)(CX*1)
+	ADDQ    BX, SI
+	VMOVUPS Y4, (SI)(CX*1)
+	VMOVUPS Y5, 32(SI)(CX*1)
+	VMOVUPS Y6, 64(SI)(CX*1)
+	VMOVUPS Y7, 96(SI)(CX*1)
+	ADDQ    BX, SI
+	VMOVUPS Y8, (SI)(CX*1)
+	VMOVUPS Y9, 32(SI)(CX*1)
+	VMOVUPS Y10, 64(SI)(CX*1)
+	VMOVUPS Y11, 96(SI)(CX*1)
+	ADDQ    BX, SI
+	ADDQ    $0x00000080, CX
+	DECQ    DX
+	JNZ     loop17
+	JMP     done2
+
+skip15:
 	CMPQ       rows+144(FP), $0x04
-	JNE        skip15
+	JNE        skip21
 	MOVQ       c_Data_base+0(FP), CX
 	MOVQ       c_Row+24(FP), DX
 	SHLQ       $0x02, DX
@@ -1181,7 +1285,7 @@ skip11:
 	PREFETCHT0 192(CX)
 	ADDQ       DX, CX
 	CMPQ       fetch_Beside_Data_len+176(FP), $0x00
-	JE         skip16
+	JE         skip22
 	MOVQ       fetch_Beside_Data_base+168(FP), CX
 	MOVQ       fetch_Beside_Row+192(FP), DX
 	SHLQ       $0x02, DX
@@ -1206,11 +1310,11 @@ skip11:
 	PREFETCHT0 192(CX)
 	ADDQ       DX, CX
 
-skip16:
+skip22:
 	XORQ CX, CX
 	MOVQ $0x00000004, DX
 
-loop17:
+loop23:
 	MOVQ  a_Sums_base+96(FP), BX
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
@@ -1231,7 +1335,7 @@ loop17:
 	MOVQ  R8, R11
 	SHRQ  $0x02, R11
 
-loop18:
+loop24:
 	ADDQ         $0x00000100, SI
 	PREFETCHNTA  (AX)
 	ADDQ         R10, AX
@@ -1285,59 +1389,95 @@ loop18:
 	ADDQ         $0x04, DI
 	ADDQ         $0x04, R9
 	DECQ         R11
-	JNZ          loop18
-	MOVQ         c_Data_base+0(FP), SI
-	MOVQ         c_Row+24(FP), DI
-	SHLQ         $0x02, DI
-	MOVQ         a_Scales_base+72(FP), R8
-	VBROADCASTSS (R8), Y8
+	JNZ          loop24
+	MOVQ         a_Scales_base+72(FP), SI
+	VBROADCASTSS (SI), Y8
 	VCVTDQ2PS    Y0, Y0
 	VMULPS       (BX), Y0, Y0
 	VMULPS       Y8, Y0, Y0
-	VMOVUPS      Y0, (SI)(CX*1)
 	VCVTDQ2PS    Y1, Y1
 	VMULPS       32(BX), Y1, Y1
 	VMULPS       Y8, Y1, Y1
-	VMOVUPS      Y1, 32(SI)(CX*1)
-	ADDQ         DI, SI
-	VBROADCASTSS 4(R8), Y0
+	VBROADCASTSS 4(SI), Y8
 	VCVTDQ2PS    Y2, Y2
 	VMULPS       (BX), Y2, Y2
-	VMULPS       Y0, Y2, Y2
-	VMOVUPS      Y2, (SI)(CX*1)
+	VMULPS       Y8, Y2, Y2
 	VCVTDQ2PS    Y3, Y3
 	VMULPS       32(BX), Y3, Y3
-	VMULPS       Y0, Y3, Y3
-	VMOVUPS      Y3, 32(SI)(CX*1)
-	ADDQ         DI, SI
-	VBROADCASTSS 8(R8), Y0
+	VMULPS       Y8, Y3, Y3
+	VBROADCASTSS 8(SI), Y8
 	VCVTDQ2PS    Y4, Y4
 	VMULPS       (BX), Y4, Y4
-	VMULPS       Y0, Y4, Y4
-	VMOVUPS      Y4, (SI)(CX*1)
+	VMULPS       Y8, Y4, Y4
 	VCVTDQ2PS    Y5, Y5
 	VMULPS       32(BX), Y5, Y5
-	VMULPS       Y0, Y5, Y5
-	VMOVUPS      Y5, 32(SI)(CX*1)
-	ADDQ         DI, SI
-	VBROADCASTSS 12(R8), Y0
+	VMULPS       Y8, Y5, Y5
+	VBROADCASTSS 12(SI), Y8
 	VCVTDQ2PS    Y6, Y6
 	VMULPS       (BX), Y6, Y6
-	VMULPS       Y0, Y6, Y6
-	VMOVUPS      Y6, (SI)(CX*1)
+	VMULPS       Y8, Y6, Y6
 	VCVTDQ2PS    Y7, Y7
 	VMULPS       32(BX), Y7, Y7
-	VMULPS       Y0, Y7, Y7
-	VMOVUPS      Y7, 32(SI)(CX*1)
-	ADDQ         DI, SI
-	ADDQ         $0x00000040, CX
-	DECQ         DX
-	JNZ          loop17
-	JMP          done2
+	VMULPS       Y8, Y7, Y7
+	CMPQ         bias_len+216(FP), $0x00
+	JE           skip25
+	MOVQ         bias_base+208(FP), BX
+	VADDPS       (BX)(CX*1), Y0, Y0
+	VADDPS       32(BX)(CX*1), Y1, Y1
+	ADDQ         $0x00, BX
+	VADDPS       (BX)(CX*1), Y2, Y2
+	VADDPS       32(BX)(CX*1), Y3, Y3
+	ADDQ         $0x00, BX
+	VADDPS       (BX)(CX*1), Y4, Y4
+	VADDPS       32(BX)(CX*1), Y5, Y5
+	ADDQ         $0x00, BX
+	VADDPS       (BX)(CX*1), Y6, Y6
+	VADDPS       32(BX)(CX*1), Y7, Y7
+	ADDQ         $0x00, BX
 
-skip15:
+skip25:
+	CMPQ   plus_Data_len+240(FP), $0x00
+	JE     skip26
+	MOVQ   plus_Row+256(FP), BX
+	SHLQ   $0x02, BX
+	MOVQ   plus_Data_base+232(FP), SI
+	VADDPS (SI)(CX*1), Y0, Y0
+	VADDPS 32(SI)(CX*1), Y1, Y1
+	ADDQ   BX, SI
+	VADDPS (SI)(CX*1), Y2, Y2
+	VADDPS 32(SI)(CX*1), Y3, Y3
+	ADDQ   BX, SI
+	VADDPS (SI)(CX*1), Y4, Y4
+	VADDPS 32(SI)(CX*1), Y5, Y5
+	ADDQ   BX, SI
+	VADDPS (SI)(CX*1), Y6, Y6
+	VADDPS 32(SI)(CX*1), Y7, Y7
+	ADDQ   BX, SI
+
+skip26:
+	MOVQ    c_Row+24(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c_Data_base+0(FP), SI
+	VMOVUPS Y0, (SI)(CX*1)
+	VMOVUPS Y1, 32(SI)(CX*1)
+	ADDQ    BX, SI
+	VMOVUPS Y2, (SI)(CX*1)
+	VMOVUPS Y3, 32(SI)(CX*1)
+	ADDQ    BX, SI
+	VMOVUPS Y4, (SI)(CX*1)
+	VMOVUPS Y5, 32(SI)(CX*1)
+	ADDQ    BX, SI
+	VMOVUPS Y6, (SI)(CX*1)
+	VMOVUPS Y7, 32(SI)(CX*1)
+	ADDQ    BX, SI
+	ADDQ    $0x00000040, CX
+	DECQ    DX
+	JNZ     loop23
+	JMP     done2
+
+skip21:
 	CMPQ       rows+144(FP), $0x05
-	JNE        skip19
+	JNE        skip27
 	MOVQ       c_Data_base+0(FP), CX
 	MOVQ       c_Row+24(FP), DX
 	SHLQ       $0x02, DX
@@ -1367,7 +1507,7 @@ skip15:
 	PREFETCHT0 192(CX)
 	ADDQ       DX, CX
 	CMPQ       fetch_Beside_Data_len+176(FP), $0x00
-	JE         skip20
+	JE         skip28
 	MOVQ       fetch_Beside_Data_base+168(FP), CX
 	MOVQ       fetch_Beside_Row+192(FP), DX
 	SHLQ       $0x02, DX
@@ -1397,11 +1537,11 @@ skip15:
 	PREFETCHT0 192(CX)
 	ADDQ       DX, CX
 
-skip20:
+skip28:
 	XORQ CX, CX
 	MOVQ $0x00000004, DX
 
-loop21:
+loop29:
 	MOVQ  a_Sums_base+96(FP), BX
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
@@ -1424,7 +1564,7 @@ loop21:
 	MOVQ  R8, R11
 	SHRQ  $0x02, R11
 
-loop22:
+loop30:
 	ADDQ         $0x00000100, SI
 	PREFETCHNTA  (AX)
 	ADDQ         R10, AX
@@ -1488,67 +1628,109 @@ loop22:
 	ADDQ         $0x04, DI
 	ADDQ         $0x04, R9
 	DECQ         R11
-	JNZ          loop22
-	MOVQ         c_Data_base+0(FP), SI
-	MOVQ         c_Row+24(FP), DI
-	SHLQ         $0x02, DI
-	MOVQ         a_Scales_base+72(FP), R8
-	VBROADCASTSS (R8), Y10
+	JNZ          loop30
+	MOVQ         a_Scales_base+72(FP), SI
+	VBROADCASTSS (SI), Y10
 	VCVTDQ2PS    Y0, Y0
 	VMULPS       (BX), Y0, Y0
 	VMULPS       Y10, Y0, Y0
-	VMOVUPS      Y0, (SI)(CX*1)
 	VCVTDQ2PS    Y1, Y1
 	VMULPS       32(BX), Y1, Y1
 	VMULPS       Y10, Y1, Y1
-	VMOVUPS      Y1, 32(SI)(CX*1)
-	ADDQ         DI, SI
-	VBROADCASTSS 4(R8), Y0
+	VBROADCASTSS 4(SI), Y10
 	VCVTDQ2PS    Y2, Y2
 	VMULPS       (BX), Y2, Y2
-	VMULPS       Y0, Y2, Y2
-	VMOVUPS      Y2, (SI)(CX*1)
+	VMULPS       Y10, Y2, Y2
 	VCVTDQ2PS    Y3, Y3
 	VMULPS       32(BX), Y3, Y3
-	VMULPS       Y0, Y3, Y3
-	VMOVUPS      Y3, 32(SI)(CX*1)
-	ADDQ         DI, SI
-	VBROADCASTSS 8(R8), Y0
+	VMULPS       Y10, Y3, Y3
+	VBROADCASTSS 8(SI), Y10
 	VCVTDQ2PS    Y4, Y4
 	VMULPS       (BX), Y4, Y4
-	VMULPS       Y0, Y4, Y4
-	VMOVUPS      Y4, (SI)(CX*1)
+	VMULPS       Y10, Y4, Y4
 	VCVTDQ2PS    Y5, Y5
 	VMULPS       32(BX), Y5, Y5
-	VMULPS       Y0, Y5, Y5
-	VMOVUPS      Y5, 32(SI)(CX*1)
-	ADDQ         DI, SI
-	VBROADCASTSS 12(R8), Y0
+	VMULPS       Y10, Y5, Y5
+	VBROADCASTSS 12(SI), Y10
 	VCVTDQ2PS    Y6, Y6
 	VMULPS       (BX), Y6, Y6
-	VMULPS       Y0, Y6, Y6
-	VMOVUPS      Y6, (SI)(CX*1)
+	VMULPS       Y10, Y6, Y6
 	VCVTDQ2PS    Y7, Y7
 	VMULPS       32(BX), Y7, Y7
-	VMULPS       Y0, Y7, Y7
-	VMOVUPS      Y7, 32(SI)(CX*1)
-	ADDQ         DI, SI
-	VBROADCASTSS 16(R8), Y0
+	VMULPS       Y10, Y7, Y7
+	VBROADCASTSS 16(SI), Y10
 	VCVTDQ2PS    Y8, Y8
 	VMULPS       (BX), Y8, Y8
-	VMULPS       Y0, Y8, Y8
-	VMOVUPS      Y8, (SI)(CX*1)
+	VMULPS       Y10, Y8, Y8
 	VCVTDQ2PS    Y9, Y9
 	VMULPS       32(BX), Y9, Y9
-	VMULPS       Y0, Y9, Y9
-	VMOVUPS      Y9, 32(SI)(CX*1)
-	ADDQ         DI, SI
-	ADDQ         $0x00000040, CX
-	DECQ         DX
-	JNZ          loop21
-	JMP          done2
+	VMULPS       Y10, Y9, Y9
+	CMPQ         bias_len+216(FP), $0x00
+	JE           skip31
+	MOVQ         bias_base+208(FP), BX
+	VADDPS       (BX)(CX*1), Y0, Y0
+	VADDPS       32(BX)(CX*1), Y1, Y1
+	ADDQ         $0x00, BX
+	VADDPS       (BX)(CX*1), Y2, Y2
+	VADDPS       32(BX)(CX*1), Y3, Y3
+	ADDQ         $0x00, BX
+	VADDPS       (BX)(CX*1), Y4, Y4
+	VADDPS       32(BX)(CX*1), Y5, Y5
+	ADDQ         $0x00, BX
+	VADDPS       (BX)(CX*1), Y6, Y6
+	VADDPS       32(BX)(CX*1), Y7, Y7
+	ADDQ         $0x00, BX
+	VADDPS       (BX)(CX*1), Y8, Y8
+	VADDPS       32(BX)(CX*1), Y9, Y9
+	ADDQ         $0x00, BX
 
-skip19:
+skip31:
+	CMPQ   plus_Data_len+240(FP), $0x00
+	JE     skip32
+	MOVQ   plus_Row+256(FP), BX
+	SHLQ   $0x02, BX
+	MOVQ   plus_Data_base+232(FP), SI
+	VADDPS (SI)(CX*1), Y0, Y0
+	VADDPS 32(SI)(CX*1), Y1, Y1
+	ADDQ   BX, SI
+	VADDPS (SI)(CX*1), Y2, Y2
+	VADDPS 32(SI)(CX*1), Y3, Y3
+	ADDQ   BX, SI
+	VADDPS (SI)(CX*1), Y4, Y4
+	VADDPS 32(SI)(CX*1), Y5, Y5
+	ADDQ   BX, SI
+	VADDPS (SI)(CX*1), Y6, Y6
+	VADDPS 32(SI)(CX*1), Y7, Y7
+	ADDQ   BX, SI
+	VADDPS (SI)(CX*1), Y8, Y8
+	VADDPS 32(SI)(CX*1), Y9, Y9
+	ADDQ   BX, SI
+
+skip32:
+	MOVQ    c_Row+24(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c_Data_base+0(FP), SI
+	VMOVUPS Y0, (SI)(CX*1)
+	VMOVUPS Y1, 32(SI)(CX*1)
+	ADDQ    BX, SI
+	VMOVUPS Y2, (SI)(CX*1)
+	VMOVUPS Y3, 32(SI)(CX*1)
+	ADDQ    BX, SI
+	VMOVUPS Y4, (SI)(CX*1)
+	VMOVUPS Y5, 32(SI)(CX*1)
+	ADDQ    BX, SI
+	VMOVUPS Y6, (SI)(CX*1)
+	VMOVUPS Y7, 32(SI)(CX*1)
+	ADDQ    BX, SI
+	VMOVUPS Y8, (SI)(CX*1)
+	VMOVUPS Y9, 32(SI)(CX*1)
+	ADDQ    BX, SI
+	ADDQ    $0x00000040, CX
+	DECQ    DX
+	JNZ     loop29
+	JMP     done2
+
+skip27:
 	MOVQ       c_Data_base+0(FP), CX
 	MOVQ       c_Row+24(FP), DX
 	SHLQ       $0x02, DX
@@ -1583,7 +1765,7 @@ skip19:
 	PREFETCHT0 192(CX)
 	ADDQ       DX, CX
 	CMPQ       fetch_Beside_Data_len+176(FP), $0x00
-	JE         skip23
+	JE         skip33
 	MOVQ       fetch_Beside_Data_base+168(FP), CX
 	MOVQ       fetch_Beside_Row+192(FP), DX
 	SHLQ       $0x02, DX
@@ -1618,11 +1800,11 @@ skip19:
 	PREFETCHT0 192(CX)
 	ADDQ       DX, CX
 
-skip23:
+skip33:
 	XORQ CX, CX
 	MOVQ $0x00000004, DX
 
-loop24:
+loop34:
 	MOVQ  a_Sums_base+96(FP), BX
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
@@ -1647,7 +1829,7 @@ loop24:
 	MOVQ  R8, R11
 	SHRQ  $0x02, R11
 
-loop25:
+loop35:
 	ADDQ         $0x00000100, SI
 	PREFETCHT1   (AX)
 	ADDQ         R10, AX
@@ -1721,89 +1903,141 @@ loop25:
 	ADDQ         $0x04, DI
 	ADDQ         $0x04, R9
 	DECQ         R11
-	JNZ          loop25
-	MOVQ         c_Data_base+0(FP), SI
-	MOVQ         c_Row+24(FP), DI
-	SHLQ         $0x02, DI
-	MOVQ         a_Scales_base+72(FP), R8
-	VBROADCASTSS (R8), Y12
+	JNZ          loop35
+	MOVQ         a_Scales_base+72(FP), SI
+	VBROADCASTSS (SI), Y12
 	VCVTDQ2PS    Y0, Y0
 	VMULPS       (BX), Y0, Y0
 	VMULPS       Y12, Y0, Y0
-	VMOVUPS      Y0, (SI)(CX*1)
 	VCVTDQ2PS    Y1, Y1
 	VMULPS       32(BX), Y1, Y1
 	VMULPS       Y12, Y1, Y1
-	VMOVUPS      Y1, 32(SI)(CX*1)
-	ADDQ         DI, SI
-	VBROADCASTSS 4(R8), Y0
+	VBROADCASTSS 4(SI), Y12
 	VCVTDQ2PS    Y2, Y2
 	VMULPS       (BX), Y2, Y2
-	VMULPS       Y0, Y2, Y2
-	VMOVUPS      Y2, (SI)(CX*1)
+	VMULPS       Y12, Y2, Y2
 	VCVTDQ2PS    Y3, Y3
 	VMULPS       32(BX), Y3, Y3
-	VMULPS       Y0, Y3, Y3
-	VMOVUPS      Y3, 32(SI)(CX*1)
-	ADDQ         DI, SI
-	VBROADCASTSS 8(R8), Y0
+	VMULPS       Y12, Y3, Y3
+	VBROADCASTSS 8(SI), Y12
 	VCVTDQ2PS    Y4, Y4
 	VMULPS       (BX), Y4, Y4
-	VMULPS       Y0, Y4, Y4
-	VMOVUPS      Y4, (SI)(CX*1)
+	VMULPS       Y12, Y4, Y4
 	VCVTDQ2PS    Y5, Y5
 	VMULPS       32(BX), Y5, Y5
-	VMULPS       Y0, Y5, Y5
-	VMOVUPS      Y5, 32(SI)(CX*1)
-	ADDQ         DI, SI
-	VBROADCASTSS 12(R8), Y0
+	VMULPS       Y12, Y5, Y5
+	VBROADCASTSS 12(SI), Y12
 	VCVTDQ2PS    Y6, Y6
 	VMULPS       (BX), Y6, Y6
-	VMULPS       Y0, Y6, Y6
-	VMOVUPS      Y6, (SI)(CX*1)
+	VMULPS       Y12, Y6, Y6
 	VCVTDQ2PS    Y7, Y7
 	VMULPS       32(BX), Y7, Y7
-	VMULPS       Y0, Y7, Y7
-	VMOVUPS      Y7, 32(SI)(CX*1)
-	ADDQ         DI, SI
-	VBROADCASTSS 16(R8), Y0
+	VMULPS       Y12, Y7, Y7
+	VBROADCASTSS 16(SI), Y12
 	VCVTDQ2PS    Y8, Y8
 	VMULPS       (BX), Y8, Y8
-	VMULPS       Y0, Y8, Y8
-	VMOVUPS      Y8, (SI)(CX*1)
+	VMULPS       Y12, Y8, Y8
 	VCVTDQ2PS    Y9, Y9
 	VMULPS       32(BX), Y9, Y9
-	VMULPS       Y0, Y9, Y9
-	VMOVUPS      Y9, 32(SI)(CX*1)
-	ADDQ         DI, SI
-	VBROADCASTSS 20(R8), Y0
+	VMULPS       Y12, Y9, Y9
+	VBROADCASTSS 20(SI), Y12
 	VCVTDQ2PS    Y10, Y10
 	VMULPS       (BX), Y10, Y10
-	VMULPS       Y0, Y10, Y10
-	VMOVUPS      Y10, (SI)(CX*1)
+	VMULPS       Y12, Y10, Y10
 	VCVTDQ2PS    Y11, Y11
 	VMULPS       32(BX), Y11, Y11
-	VMULPS       Y0, Y11, Y11
-	VMOVUPS      Y11, 32(SI)(CX*1)
-	ADDQ         DI, SI
-	ADDQ         $0x00000040, CX
-	DECQ         DX
-	JNZ          loop24
-	MOVQ         c_Row+24(FP), CX
-	SHLQ         $0x02, CX
-	IMUL3Q       $0x06, CX, CX
-	ADDQ         CX, c_Data_base+0(FP)
-	MOVQ         fetch_Beside_Row+192(FP), CX
-	SHLQ         $0x02, CX
-	IMUL3Q       $0x06, CX, CX
-	ADDQ         CX, fetch_Beside_Data_base+168(FP)
-	MOVQ         a_Row+64(FP), CX
-	IMUL3Q       $0x06, CX, CX
-	ADDQ         CX, a_Data_base+40(FP)
-	ADDQ         $0x18, a_Scales_base+72(FP)
-	ADDQ         $0x18, a_Sums_base+96(FP)
-	SUBQ         $0x06, rows+144(FP)
-	JNZ          tile1
+	VMULPS       Y12, Y11, Y11
+	CMPQ         bias_len+216(FP), $0x00
+	JE           skip36
+	MOVQ         bias_base+208(FP), BX
+	VADDPS       (BX)(CX*1), Y0, Y0
+	VADDPS       32(BX)(CX*1), Y1, Y1
+	ADDQ         $0x00, BX
+	VADDPS       (BX)(CX*1), Y2, Y2
+	VADDPS       32(BX)(CX*1), Y3, Y3
+	ADDQ         $0x00, BX
+	VADDPS       (BX)(CX*1), Y4, Y4
+	VADDPS       32(BX)(CX*1), Y5, Y5
+	ADDQ         $0x00, BX
+	VADDPS       (BX)(CX*1), Y6, Y6
+	VADDPS       32(BX)(CX*1), Y7, Y7
+	ADDQ         $0x00, BX
+	VADDPS       (BX)(CX*1), Y8, Y8
+	VADDPS       32(BX)(CX*1), Y9, Y9
+	ADDQ         $0x00, BX
+	VADDPS       (BX)(CX*1), Y10, Y10
+	VADDPS       32(BX)(CX*1), Y11, Y11
+	ADDQ         $0x00, BX
+
+skip36:
+	CMPQ   plus_Data_len+240(FP), $0x00
+	JE     skip37
+	MOVQ   plus_Row+256(FP), BX
+	SHLQ   $0x02, BX
+	MOVQ   plus_Data_base+232(FP), SI
+	VADDPS (SI)(CX*1), Y0, Y0
+	VADDPS 32(SI)(CX*1), Y1, Y1
+	ADDQ   BX, SI
+	VADDPS (SI)(CX*1), Y2, Y2
+	VADDPS 32(SI)(CX*1), Y3, Y3
+	ADDQ   BX, SI
+	VADDPS (SI)(CX*1), Y4, Y4
+	VADDPS 32(SI)(CX*1), Y5, Y5
+	ADDQ   BX, SI
+	VADDPS (SI)(CX*1), Y6, Y6
+	VADDPS 32(SI)(CX*1), Y7, Y7
+	ADDQ   BX, SI
+	VADDPS (SI)(CX*1), Y8, Y8
+	VADDPS 32(SI)(CX*1), Y9, Y9
+	ADDQ   BX, SI
+	VADDPS (SI)(CX*1), Y10, Y10
+	VADDPS 32(SI)(CX*1), Y11, Y11
+	ADDQ   BX, SI
+
+skip37:
+	MOVQ    c_Row+24(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c_Data_base+0(FP), SI
+	VMOVUPS Y0, (SI)(CX*1)
+	VMOVUPS Y1, 32(SI)(CX*1)
+	ADDQ    BX, SI
+	VMOVUPS Y2, (SI)(CX*1)
+	VMOVUPS Y3, 32(SI)(CX*1)
+	ADDQ    BX, SI
+	VMOVUPS Y4, (SI)(CX*1)
+	VMOVUPS Y5, 32(SI)(CX*1)
+	ADDQ    BX, SI
+	VMOVUPS Y6, (SI)(CX*1)
+	VMOVUPS Y7, 32(SI)(CX*1)
+	ADDQ    BX, SI
+	VMOVUPS Y8, (SI)(CX*1)
+	VMOVUPS Y9, 32(SI)(CX*1)
+	ADDQ    BX, SI
+	VMOVUPS Y10, (SI)(CX*1)
+	VMOVUPS Y11, 32(SI)(CX*1)
+	ADDQ    BX, SI
+	ADDQ    $0x00000040, CX
+	DECQ    DX
+	JNZ     loop34
+	MOVQ    c_Row+24(FP), CX
+	SHLQ    $0x02, CX
+	IMUL3Q  $0x06, CX, CX
+	ADDQ    CX, c_Data_base+0(FP)
+	MOVQ    fetch_Beside_Row+192(FP), CX
+	SHLQ    $0x02, CX
+	IMUL3Q  $0x06, CX, CX
+	ADDQ    CX, fetch_Beside_Data_base+168(FP)
+	MOVQ    plus_Row+256(FP), CX
+	SHLQ    $0x02, CX
+	IMUL3Q  $0x06, CX, CX
+	ADDQ    CX, plus_Data_base+232(FP)
+	MOVQ    a_Row+64(FP), CX
+	IMUL3Q  $0x06, CX, CX
+	ADDQ    CX, a_Data_base+40(FP)
+	ADDQ    $0x18, a_Scales_base+72(FP)
+	ADDQ    $0x18, a_Sums_base+96(FP)
+	SUBQ    $0x06, rows+144(FP)
+	JNZ     tile1
 
 done2:
 	VZEROUPPER

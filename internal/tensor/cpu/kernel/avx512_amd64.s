@@ -1993,9 +1993,9 @@ done2:
 	VZEROUPPER
 	RET
 
-// func mulCodesAVX512(c struct{Data []float32; Row int; Col int}, a struct{Data []int8; Row int; Scales []float32; Sums []int32}, panel []byte, rows int, fetch struct{From int; Step int; Beside struct{Data []float32; Row int; Col int}})
+// func mulCodesAVX512(c struct{Data []float32; Row int; Col int}, a struct{Data []int8; Row int; Scales []float32; Sums []int32}, panel []byte, rows int, fetch struct{From int; Step int; Beside struct{Data []float32; Row int; Col int}}, bias []float32, plus struct{Data []float32; Row int; Col int})
 // Requires: AVX, AVX512F, AVX512VNNI, MMX+
-TEXT ·mulCodesAVX512(SB), NOSPLIT, $0-208
+TEXT ·mulCodesAVX512(SB), NOSPLIT, $0-272
 	MOVQ panel_base+120(FP), AX
 	ADDQ fetch_From+152(FP), AX
 
@@ -2062,36 +2062,58 @@ loop6:
 	ADDQ         $0x04, DI
 	DECQ         R8
 	JNZ          loop6
-	MOVQ         c_Data_base+0(FP), SI
-	MOVQ         c_Row+24(FP), DI
-	SHLQ         $0x02, DI
-	MOVQ         a_Scales_base+72(FP), R8
-	VBROADCASTSS (R8), Z4
+	MOVQ         a_Scales_base+72(FP), SI
+	VBROADCASTSS (SI), Z4
 	VCVTDQ2PS    Z0, Z0
 	VMULPS       (BX), Z0, Z0
 	VMULPS       Z4, Z0, Z0
-	VMOVUPS      Z0, (SI)(CX*1)
 	VCVTDQ2PS    Z1, Z1
 	VMULPS       64(BX), Z1, Z1
 	VMULPS       Z4, Z1, Z1
-	VMOVUPS      Z1, 64(SI)(CX*1)
 	VCVTDQ2PS    Z2, Z2
 	VMULPS       128(BX), Z2, Z2
 	VMULPS       Z4, Z2, Z2
-	VMOVUPS      Z2, 128(SI)(CX*1)
 	VCVTDQ2PS    Z3, Z3
 	VMULPS       192(BX), Z3, Z3
 	VMULPS       Z4, Z3, Z3
-	VMOVUPS      Z3, 192(SI)(CX*1)
-	ADDQ         DI, SI
-	ADDQ         $0x00000100, CX
-	DECQ         DX
-	JNZ          loop5
-	JMP          done2
+	CMPQ         bias_len+216(FP), $0x00
+	JE           skip7
+	MOVQ         bias_base+208(FP), BX
+	VADDPS       (BX)(CX*1), Z0, Z0
+	VADDPS       64(BX)(CX*1), Z1, Z1
+	VADDPS       128(BX)(CX*1), Z2, Z2
+	VADDPS       192(BX)(CX*1), Z3, Z3
+	ADDQ         $0x00, BX
+
+skip7:
+	CMPQ   plus_Data_len+240(FP), $0x00
+	JE     skip8
+	MOVQ   plus_Row+256(FP), BX
+	SHLQ   $0x02, BX
+	MOVQ   plus_Data_base+232(FP), SI
+	VADDPS (SI)(CX*1), Z0, Z0
+	VADDPS 64(SI)(CX*1), Z1, Z1
+	VADDPS 128(SI)(CX*1), Z2, Z2
+	VADDPS 192(SI)(CX*1), Z3, Z3
+	ADDQ   BX, SI
+
+skip8:
+	MOVQ    c_Row+24(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c_Data_base+0(FP), SI
+	VMOVUPS Z0, (SI)(CX*1)
+	VMOVUPS Z1, 64(SI)(CX*1)
+	VMOVUPS Z2, 128(SI)(CX*1)
+	VMOVUPS Z3, 192(SI)(CX*1)
+	ADDQ    BX, SI
+	ADDQ    $0x00000100, CX
+	DECQ    DX
+	JNZ     loop5
+	JMP     done2
 
 skip3:
 	CMPQ       rows+144(FP), $0x02
-	JNE        skip7
+	JNE        skip9
 	MOVQ       c_Data_base+0(FP), CX
 	MOVQ       c_Row+24(FP), DX
 	SHLQ       $0x02, DX
@@ -2106,7 +2128,7 @@ skip3:
 	PREFETCHT0 192(CX)
 	ADDQ       DX, CX
 	CMPQ       fetch_Beside_Data_len+176(FP), $0x00
-	JE         skip8
+	JE         skip10
 	MOVQ       fetch_Beside_Data_base+168(FP), CX
 	MOVQ       fetch_Beside_Row+192(FP), DX
 	SHLQ       $0x02, DX
@@ -2121,11 +2143,11 @@ skip3:
 	PREFETCHT0 192(CX)
 	ADDQ       DX, CX
 
-skip8:
+skip10:
 	XORQ CX, CX
 	MOVQ $0x00000001, DX
 
-loop9:
+loop11:
 	MOVQ         a_Sums_base+96(FP), BX
 	VPBROADCASTD (BX), Z0
 	VPMULLD      words_ffffff80<>+0(SB), Z0, Z0
@@ -2146,7 +2168,7 @@ loop9:
 	MOVQ         R8, R10
 	SHRQ         $0x02, R10
 
-loop10:
+loop12:
 	ADDQ         $0x00000100, SI
 	PREFETCHNTA  (AX)
 	ADDQ         R9, AX
@@ -2172,230 +2194,90 @@ loop10:
 	VPDPBUSD     Z12, Z11, Z7
 	ADDQ         $0x04, DI
 	DECQ         R10
-	JNZ          loop10
-	MOVQ         c_Data_base+0(FP), SI
-	MOVQ         c_Row+24(FP), DI
-	SHLQ         $0x02, DI
-	MOVQ         a_Scales_base+72(FP), R8
-	VBROADCASTSS (R8), Z8
+	JNZ          loop12
+	MOVQ         a_Scales_base+72(FP), SI
+	VBROADCASTSS (SI), Z8
 	VCVTDQ2PS    Z0, Z0
 	VMULPS       (BX), Z0, Z0
 	VMULPS       Z8, Z0, Z0
-	VMOVUPS      Z0, (SI)(CX*1)
 	VCVTDQ2PS    Z1, Z1
 	VMULPS       64(BX), Z1, Z1
 	VMULPS       Z8, Z1, Z1
-	VMOVUPS      Z1, 64(SI)(CX*1)
 	VCVTDQ2PS    Z2, Z2
 	VMULPS       128(BX), Z2, Z2
 	VMULPS       Z8, Z2, Z2
-	VMOVUPS      Z2, 128(SI)(CX*1)
 	VCVTDQ2PS    Z3, Z3
 	VMULPS       192(BX), Z3, Z3
 	VMULPS       Z8, Z3, Z3
-	VMOVUPS      Z3, 192(SI)(CX*1)
-	ADDQ         DI, SI
-	VBROADCASTSS 4(R8), Z0
+	VBROADCASTSS 4(SI), Z8
 	VCVTDQ2PS    Z4, Z4
 	VMULPS       (BX), Z4, Z4
-	VMULPS       Z0, Z4, Z4
-	VMOVUPS      Z4, (SI)(CX*1)
+	VMULPS       Z8, Z4, Z4
 	VCVTDQ2PS    Z5, Z5
 	VMULPS       64(BX), Z5, Z5
-	VMULPS       Z0, Z5, Z5
-	VMOVUPS      Z5, 64(SI)(CX*1)
+	VMULPS       Z8, Z5, Z5
 	VCVTDQ2PS    Z6, Z6
 	VMULPS       128(BX), Z6, Z6
-	VMULPS       Z0, Z6, Z6
-	VMOVUPS      Z6, 128(SI)(CX*1)
+	VMULPS       Z8, Z6, Z6
 	VCVTDQ2PS    Z7, Z7
 	VMULPS       192(BX), Z7, Z7
-	VMULPS       Z0, Z7, Z7
-	VMOVUPS      Z7, 192(SI)(CX*1)
-	ADDQ         DI, SI
-	ADDQ         $0x00000100, CX
-	DECQ         DX
-	JNZ          loop9
-	JMP          done2
+	VMULPS       Z8, Z7, Z7
+	CMPQ         bias_len+216(FP), $0x00
+	JE           skip13
+	MOVQ         bias_base+208(FP), BX
+	VADDPS       (BX)(CX*1), Z0, Z0
+	VADDPS       64(BX)(CX*1), Z1, Z1
+	VADDPS       128(BX)(CX*1), Z2, Z2
+	VADDPS       192(BX)(CX*1), Z3, Z3
+	ADDQ         $0x00, BX
+	VADDPS       (BX)(CX*1), Z4, Z4
+	VADDPS       64(BX)(CX*1), Z5, Z5
+	VADDPS       128(BX)(CX*1), Z6, Z6
+	VADDPS       192(BX)(CX*1), Z7, Z7
+	ADDQ         $0x00, BX
 
-skip7:
+skip13:
+	CMPQ   plus_Data_len+240(FP), $0x00
+	JE     skip14
+	MOVQ   plus_Row+256(FP), BX
+	SHLQ   $0x02, BX
+	MOVQ   plus_Data_base+232(FP), SI
+	VADDPS (SI)(CX*1), Z0, Z0
+	VADDPS 64(SI)(CX*1), Z1, Z1
+	VADDPS 128(SI)(CX*1), Z2, Z2
+	VADDPS 192(SI)(CX*1), Z3, Z3
+	ADDQ   BX, SI
+	VADDPS (SI)(CX*1), Z4, Z4
+	VADDPS 64(SI)(CX*1), Z5, Z5
+	VADDPS 128(SI)(CX*1), Z6, Z6
+	VADDPS 192(SI)(CX*1), Z7, Z7
+	ADDQ   BX, SI
+
+skip14:
+	MOVQ    c_Row+24(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c_Data_base+0(FP), SI
+	VMOVUPS Z0, (SI)(CX*1)
+	VMOVUPS Z1, 64(SI)(CX*1)
+	VMOVUPS Z2, 128(SI)(CX*1)
+	VMOVUPS Z3, 192(SI)(CX*1)
+	ADDQ    BX, SI
+	VMOVUPS Z4, (SI)(CX*1)
+	VMOVUPS Z5, 64(SI)(CX*1)
+	VMOVUPS Z6, 128(SI)(CX*1)
+	VMOVUPS Z7, 192(SI)(CX*1)
+	ADDQ    BX, SI
+	ADDQ    $0x00000100, CX
+	DECQ    DX
+	JNZ     loop11
+	JMP     done2
+
+skip9:
 	CMPQ       rows+144(FP), $0x03
-	JNE        skip11
-	MOVQ       c_Data_base+0(FP), CX
-	MOVQ       c_Row+24(FP), DX
-	SHLQ       $0x02, DX
-	PREFETCHT0 (CX)
-	PREFETCHT0 64(CX)
-	PREFETCHT0 128(CX)
-	PREFETCHT0 192(CX)
-	ADDQ       DX, CX
-	PREFETCHT0 (CX)
-	PREFETCHT0 64(CX)
-	PREFETCHT0 128(CX)
-	PREFETCHT0 192(CX)
-	ADDQ       DX, CX
-	PREFETCHT0 (CX)
-	PREFETCHT0 64(CX)
-	PREFETCHT0 128(CX)
-	PREFETCHT0 192(CX)
-	ADDQ       DX, CX
-	CMPQ       fetch_Beside_Data_len+176(FP), $0x00
-	JE         skip12
-	MOVQ       fetch_Beside_Data_base+168(FP), CX
-	MOVQ       fetch_Beside_Row+192(FP), DX
-	SHLQ       $0x02, DX
-	PREFETCHT0 (CX)
-	PREFETCHT0 64(CX)
-	PREFETCHT0 128(CX)
-	PREFETCHT0 192(CX)
-	ADDQ       DX, CX
-	PREFETCHT0 (CX)
-	PREFETCHT0 64(CX)
-	PREFETCHT0 128(CX)
-	PREFETCHT0 192(CX)
-	ADDQ       DX, CX
-	PREFETCHT0 (CX)
-	PREFETCHT0 64(CX)
-	PREFETCHT0 128(CX)
-	PREFETCHT0 192(CX)
-	ADDQ       DX, CX
-
-skip12:
-	XORQ CX, CX
-	MOVQ $0x00000001, DX
-
-loop13:
-	MOVQ         a_Sums_base+96(FP), BX
-	VPBROADCASTD (BX), Z0
-	VPMULLD      words_ffffff80<>+0(SB), Z0, Z0
-	VMOVAPS      Z0, Z1
-	VMOVAPS      Z0, Z2
-	VMOVAPS      Z0, Z3
-	VPBROADCASTD 4(BX), Z4
-	VPMULLD      words_ffffff80<>+0(SB), Z4, Z4
-	VMOVAPS      Z4, Z5
-	VMOVAPS      Z4, Z6
-	VMOVAPS      Z4, Z7
-	VPBROADCASTD 8(BX), Z8
-	VPMULLD      words_ffffff80<>+0(SB), Z8, Z8
-	VMOVAPS      Z8, Z9
-	VMOVAPS      Z8, Z10
-	VMOVAPS      Z8, Z11
-	MOVQ         panel_base+120(FP), BX
-	ADDQ         CX, BX
-	MOVQ         BX, SI
-	MOVQ         a_Data_base+40(FP), DI
-	MOVQ         a_Row+64(FP), R8
-	MOVQ         fetch_Step+160(FP), R9
-	MOVQ         R8, R10
-	SHRQ         $0x02, R10
-
-loop14:
-	ADDQ         $0x00000100, SI
-	PREFETCHNTA  (AX)
-	ADDQ         R9, AX
-	PREFETCHNTA  (AX)
-	ADDQ         R9, AX
-	PREFETCHNTA  (AX)
-	ADDQ         R9, AX
-	PREFETCHNTA  (AX)
-	ADDQ         R9, AX
-	VMOVUPS      (SI), Z12
-	VMOVUPS      64(SI), Z13
-	VMOVUPS      128(SI), Z14
-	VMOVUPS      192(SI), Z15
-	VBROADCASTSS (DI), Z16
-	VPDPBUSD     Z16, Z12, Z0
-	VPDPBUSD     Z16, Z13, Z1
-	VPDPBUSD     Z16, Z14, Z2
-	VPDPBUSD     Z16, Z15, Z3
-	VBROADCASTSS (DI)(R8*1), Z16
-	VPDPBUSD     Z16, Z12, Z4
-	VPDPBUSD     Z16, Z13, Z5
-	VPDPBUSD     Z16, Z14, Z6
-	VPDPBUSD     Z16, Z15, Z7
-	VBROADCASTSS (DI)(R8*2), Z16
-	VPDPBUSD     Z16, Z12, Z8
-	VPDPBUSD     Z16, Z13, Z9
-	VPDPBUSD     Z16, Z14, Z10
-	VPDPBUSD     Z16, Z15, Z11
-	ADDQ         $0x04, DI
-	DECQ         R10
-	JNZ          loop14
-	MOVQ         c_Data_base+0(FP), SI
-	MOVQ         c_Row+24(FP), DI
-	SHLQ         $0x02, DI
-	MOVQ         a_Scales_base+72(FP), R8
-	VBROADCASTSS (R8), Z12
-	VCVTDQ2PS    Z0, Z0
-	VMULPS       (BX), Z0, Z0
-	VMULPS       Z12, Z0, Z0
-	VMOVUPS      Z0, (SI)(CX*1)
-	VCVTDQ2PS    Z1, Z1
-	VMULPS       64(BX), Z1, Z1
-	VMULPS       Z12, Z1, Z1
-	VMOVUPS      Z1, 64(SI)(CX*1)
-	VCVTDQ2PS    Z2, Z2
-	VMULPS       128(BX), Z2, Z2
-	VMULPS       Z12, Z2, Z2
-	VMOVUPS      Z2, 128(SI)(CX*1)
-	VCVTDQ2PS    Z3, Z3
-	VMULPS       192(BX), Z3, Z3
-	VMULPS       Z12, Z3, Z3
-	VMOVUPS      Z3, 192(SI)(CX*1)
-	ADDQ         DI, SI
-	VBROADCASTSS 4(R8), Z0
-	VCVTDQ2PS    Z4, Z4
-	VMULPS       (BX), Z4, Z4
-	VMULPS       Z0, Z4, Z4
-	VMOVUPS      Z4, (SI)(CX*1)
-	VCVTDQ2PS    Z5, Z5
-	VMULPS       64(BX), Z5, Z5
-	VMULPS       Z0, Z5, Z5
-	VMOVUPS      Z5, 64(SI)(CX*1)
-	VCVTDQ2PS    Z6, Z6
-	VMULPS       128(BX), Z6, Z6
-	VMULPS       Z0, Z6, Z6
-	VMOVUPS      Z6, 128(SI)(CX*1)
-	VCVTDQ2PS    Z7, Z7
-	VMULPS       192(BX), Z7, Z7
-	VMULPS       Z0, Z7, Z7
-	VMOVUPS      Z7, 192(SI)(CX*1)
-	ADDQ         DI, SI
-	VBROADCASTSS 8(R8), Z0
-	VCVTDQ2PS    Z8, Z8
-	VMULPS       (BX), Z8, Z8
-	VMULPS       Z0, Z8, Z8
-	VMOVUPS      Z8, (SI)(CX*1)
-	VCVTDQ2PS    Z9, Z9
-	VMULPS       64(BX), Z9, Z9
-	VMULPS       Z0, Z9, Z9
-	VMOVUPS      Z9, 64(SI)(CX*1)
-	VCVTDQ2PS    Z10, Z10
-	VMULPS       128(BX), Z10, Z10
-	VMULPS       Z0, Z10, Z10
-	VMOVUPS      Z10, 128(SI)(CX*1)
-	VCVTDQ2PS    Z11, Z11
-	VMULPS       192(BX), Z11, Z11
-	VMULPS       Z0, Z11, Z11
-	VMOVUPS      Z11, 192(SI)(CX*1)
-	ADDQ         DI, SI
-	ADDQ         $0x00000100, CX
-	DECQ         DX
-	JNZ          loop13
-	JMP          done2
-
-skip11:
-	CMPQ       rows+144(FP), $0x04
 	JNE        skip15
 	MOVQ       c_Data_base+0(FP), CX
 	MOVQ       c_Row+24(FP), DX
 	SHLQ       $0x02, DX
-	PREFETCHT0 (CX)
-	PREFETCHT0 64(CX)
-	PREFETCHT0 128(CX)
-	PREFETCHT0 192(CX)
-	ADDQ       DX, CX
 	PREFETCHT0 (CX)
 	PREFETCHT0 64(CX)
 	PREFETCHT0 128(CX)
@@ -2416,11 +2298,6 @@ skip11:
 	MOVQ       fetch_Beside_Data_base+168(FP), CX
 	MOVQ       fetch_Beside_Row+192(FP), DX
 	SHLQ       $0x02, DX
-	PREFETCHT0 (CX)
-	PREFETCHT0 64(CX)
-	PREFETCHT0 128(CX)
-	PREFETCHT0 192(CX)
-	ADDQ       DX, CX
 	PREFETCHT0 (CX)
 	PREFETCHT0 64(CX)
 	PREFETCHT0 128(CX)
@@ -2458,6 +2335,225 @@ loop17:
 	VMOVAPS      Z8, Z9
 	VMOVAPS      Z8, Z10
 	VMOVAPS      Z8, Z11
+	MOVQ         panel_base+120(FP), BX
+	ADDQ         CX, BX
+	MOVQ         BX, SI
+	MOVQ         a_Data_base+40(FP), DI
+	MOVQ         a_Row+64(FP), R8
+	MOVQ         fetch_Step+160(FP), R9
+	MOVQ         R8, R10
+	SHRQ         $0x02, R10
+
+loop18:
+	ADDQ         $0x00000100, SI
+	PREFETCHNTA  (AX)
+	ADDQ         R9, AX
+	PREFETCHNTA  (AX)
+	ADDQ         R9, AX
+	PREFETCHNTA  (AX)
+	ADDQ         R9, AX
+	PREFETCHNTA  (AX)
+	ADDQ         R9, AX
+	VMOVUPS      (SI), Z12
+	VMOVUPS      64(SI), Z13
+	VMOVUPS      128(SI), Z14
+	VMOVUPS      192(SI), Z15
+	VBROADCASTSS (DI), Z16
+	VPDPBUSD     Z16, Z12, Z0
+	VPDPBUSD     Z16, Z13, Z1
+	VPDPBUSD     Z16, Z14, Z2
+	VPDPBUSD     Z16, Z15, Z3
+	VBROADCASTSS (DI)(R8*1), Z16
+	VPDPBUSD     Z16, Z12, Z4
+	VPDPBUSD     Z16, Z13, Z5
+	VPDPBUSD     Z16, Z14, Z6
+	VPDPBUSD     Z16, Z15, Z7
+	VBROADCASTSS (DI)(R8*2), Z16
+	VPDPBUSD     Z16, Z12, Z8
+	VPDPBUSD     Z16, Z13, Z9
+	VPDPBUSD     Z16, Z14, Z10
+	VPDPBUSD     Z16, Z15, Z11
+	ADDQ         $0x04, DI
+	DECQ         R10
+	JNZ          loop18
+	MOVQ         a_Scales_base+72(FP), SI
+	VBROADCASTSS (SI), Z12
+	VCVTDQ2PS    Z0, Z0
+	VMULPS       (BX), Z0, Z0
+	VMULPS       Z12, Z0, Z0
+	VCVTDQ2PS    Z1, Z1
+	VMULPS       64(BX), Z1, Z1
+	VMULPS       Z12, Z1, Z1
+	VCVTDQ2PS    Z2, Z2
+	VMULPS       128(BX), Z2, Z2
+	VMULPS       Z12, Z2, Z2
+	VCVTDQ2PS    Z3, Z3
+	VMULPS       192(BX), Z3, Z3
+	VMULPS       Z12, Z3, Z3
+	VBROADCASTSS 4(SI), Z12
+	VCVTDQ2PS    Z4, Z4
+	VMULPS       (BX), Z4, Z4
+	VMULPS       Z12, Z4, Z4
+	VCVTDQ2PS    Z5, Z5
+	VMULPS       64(BX), Z5, Z5
+	VMULPS       Z12, Z5, Z5
+	VCVTDQ2PS    Z6, Z6
+	VMULPS       128(BX), Z6, Z6
+	VMULPS       Z12, Z6, Z6
+	VCVTDQ2PS    Z7, Z7
+	VMULPS       192(BX), Z7, Z7
+	VMULPS       Z12, Z7, Z7
+	VBROADCASTSS 8(SI), Z12
+	VCVTDQ2PS    Z8, Z8
+	VMULPS       (BX), Z8, Z8
+	VMULPS       Z12, Z8, Z8
+	VCVTDQ2PS    Z9, Z9
+	VMULPS       64(BX), Z9, Z9
+	VMULPS       Z12, Z9, Z9
+	VCVTDQ2PS    Z10, Z10
+	VMULPS       128(BX), Z10, Z10
+	VMULPS       Z12, Z10, Z10
+	VCVTDQ2PS    Z11, Z11
+	VMULPS       192(BX), Z11, Z11
+	VMULPS       Z12, Z11, Z11
+	CMPQ         bias_len+216(FP), $0x00
+	JE           skip19
+	MOVQ         bias_base+208(FP), BX
+	VADDPS       (BX)(CX*1), Z0, Z0
+	VADDPS       64(BX)(CX*1), Z1, Z1
+	VADDPS       128(BX)(CX*1), Z2, Z2
+	VADDPS       192(BX)(CX*1), Z3, Z3
+	ADDQ         $0x00, BX
+	VADDPS       (BX)(CX*1), Z4, Z4
+	VADDPS       64(BX)(CX*1), Z5, Z5
+	VADDPS       128(BX)(CX*1), Z6, Z6
+	VADDPS       192(BX)(CX*1), Z7, Z7
+	ADDQ         $0x00, BX
+	VADDPS       (BX)(CX*1), Z8, Z8
+	VADDPS       64(BX)(CX*1), Z9, Z9
+	VADDPS       128(BX)(CX*1), Z10, Z10
+	VADDPS       192(BX)(CX*1), Z11, Z11
+	ADDQ         $0x00, BX
+
+skip19:
+	CMPQ   plus_Data_len+240(FP), $0x00
+	JE     skip20
+	MOVQ   plus_Row+256(FP), BX
+	SHLQ   $0x02, BX
+	MOVQ   plus_Data_base+232(FP), SI
+	VADDPS (SI)(CX*1), Z0, Z0
+	VADDPS 64(SI)(CX*1), Z1, Z1
+	VADDPS 128(SI)(CX*1), Z2, Z2
+	VADDPS 192(SI)(CX*1), Z3, Z3
+	ADDQ   BX, SI
+	VADDPS (SI)(CX*1), Z4, Z4
+	VADDPS 64(SI)(CX*1), Z5, Z5
+	VADDPS 128(SI)(CX*1), Z6, Z6
+	VADDPS 192(SI)(CX*1), Z7, Z7
+	ADDQ   BX, SI
+	VADDPS (SI)(CX*1), Z8, Z8
+	VADDPS 64(SI)(CX*1), Z9, Z9
+	VADDPS 128(SI)(CX*1), Z10, Z10
+	VADDPS 192(SI)(CX*1), Z11, Z11
+	ADDQ   BX, SI
+
+skip20:
+	MOVQ    c_Row+24(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c_Data_base+0(FP), SI
+	VMOVUPS Z0, (SI)(CX*1)
+	VMOVUPS Z1, 64(SI)(CX*1)
+	VMOVUPS Z2, 128(SI)(CX*1)
+	VMOVUPS Z3, 192(SI)(CX*1)
+	ADDQ    BX, SI
+	VMOVUPS Z4, (SI)(CX*1)
+	VMOVUPS Z5, 64(SI)(CX*1)
+	VMOVUPS Z6, 128(SI)(CX*1)
+	VMOVUPS Z7, 192(SI)(CX*1)
+	ADDQ    BX, SI
+	VMOVUPS Z8, (SI)(CX*1)
+	VMOVUPS Z9, 64(SI)(CX*1)
+	VMOVUPS Z10, 128(SI)(CX*1)
+	VMOVUPS Z11, 192(SI)(CX*1)
+	ADDQ    BX, SI
+	ADDQ    $0x00000100, CX
+	DECQ    DX
+	JNZ     loop17
+	JMP     done2
+
+skip15:
+	CMPQ       rows+144(FP), $0x04
+	JNE        skip21
+	MOVQ       c_Data_base+0(FP), CX
+	MOVQ       c_Row+24(FP), DX
+	SHLQ       $0x02, DX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 192(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 192(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 192(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 192(CX)
+	ADDQ       DX, CX
+	CMPQ       fetch_Beside_Data_len+176(FP), $0x00
+	JE         skip22
+	MOVQ       fetch_Beside_Data_base+168(FP), CX
+	MOVQ       fetch_Beside_Row+192(FP), DX
+	SHLQ       $0x02, DX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 192(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 192(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 192(CX)
+	ADDQ       DX, CX
+	PREFETCHT0 (CX)
+	PREFETCHT0 64(CX)
+	PREFETCHT0 128(CX)
+	PREFETCHT0 192(CX)
+	ADDQ       DX, CX
+
+skip22:
+	XORQ CX, CX
+	MOVQ $0x00000001, DX
+
+loop23:
+	MOVQ         a_Sums_base+96(FP), BX
+	VPBROADCASTD (BX), Z0
+	VPMULLD      words_ffffff80<>+0(SB), Z0, Z0
+	VMOVAPS      Z0, Z1
+	VMOVAPS      Z0, Z2
+	VMOVAPS      Z0, Z3
+	VPBROADCASTD 4(BX), Z4
+	VPMULLD      words_ffffff80<>+0(SB), Z4, Z4
+	VMOVAPS      Z4, Z5
+	VMOVAPS      Z4, Z6
+	VMOVAPS      Z4, Z7
+	VPBROADCASTD 8(BX), Z8
+	VPMULLD      words_ffffff80<>+0(SB), Z8, Z8
+	VMOVAPS      Z8, Z9
+	VMOVAPS      Z8, Z10
+	VMOVAPS      Z8, Z11
 	VPBROADCASTD 12(BX), Z12
 	VPMULLD      words_ffffff80<>+0(SB), Z12, Z12
 	VMOVAPS      Z12, Z13
@@ -2474,7 +2570,7 @@ loop17:
 	MOVQ         R8, R11
 	SHRQ         $0x02, R11
 
-loop18:
+loop24:
 	ADDQ         $0x00000100, SI
 	PREFETCHNTA  (AX)
 	ADDQ         R10, AX
@@ -2511,91 +2607,143 @@ loop18:
 	ADDQ         $0x04, DI
 	ADDQ         $0x04, R9
 	DECQ         R11
-	JNZ          loop18
-	MOVQ         c_Data_base+0(FP), SI
-	MOVQ         c_Row+24(FP), DI
-	SHLQ         $0x02, DI
-	MOVQ         a_Scales_base+72(FP), R8
-	VBROADCASTSS (R8), Z16
+	JNZ          loop24
+	MOVQ         a_Scales_base+72(FP), SI
+	VBROADCASTSS (SI), Z16
 	VCVTDQ2PS    Z0, Z0
 	VMULPS       (BX), Z0, Z0
 	VMULPS       Z16, Z0, Z0
-	VMOVUPS      Z0, (SI)(CX*1)
 	VCVTDQ2PS    Z1, Z1
 	VMULPS       64(BX), Z1, Z1
 	VMULPS       Z16, Z1, Z1
-	VMOVUPS      Z1, 64(SI)(CX*1)
 	VCVTDQ2PS    Z2, Z2
 	VMULPS       128(BX), Z2, Z2
 	VMULPS       Z16, Z2, Z2
-	VMOVUPS      Z2, 128(SI)(CX*1)
 	VCVTDQ2PS    Z3, Z3
 	VMULPS       192(BX), Z3, Z3
 	VMULPS       Z16, Z3, Z3
-	VMOVUPS      Z3, 192(SI)(CX*1)
-	ADDQ         DI, SI
-	VBROADCASTSS 4(R8), Z0
+	VBROADCASTSS 4(SI), Z16
 	VCVTDQ2PS    Z4, Z4
 	VMULPS       (BX), Z4, Z4
-	VMULPS       Z0, Z4, Z4
-	VMOVUPS      Z4, (SI)(CX*1)
+	VMULPS       Z16, Z4, Z4
 	VCVTDQ2PS    Z5, Z5
 	VMULPS       64(BX), Z5, Z5
-	VMULPS       Z0, Z5, Z5
-	VMOVUPS      Z5, 64(SI)(CX*1)
+	VMULPS       Z16, Z5, Z5
 	VCVTDQ2PS    Z6, Z6
 	VMULPS       128(BX), Z6, Z6
-	VMULPS       Z0, Z6, Z6
-	VMOVUPS      Z6, 128(SI)(CX*1)
+	VMULPS       Z16, Z6, Z6
 	VCVTDQ2PS    Z7, Z7
 	VMULPS       192(BX), Z7, Z7
-	VMULPS       Z0, Z7, Z7
-	VMOVUPS      Z7, 192(SI)(CX*1)
-	ADDQ         DI, SI
-	VBROADCASTSS 8(R8), Z0
+	VMULPS       Z16, Z7, Z7
+	VBROADCASTSS 8(SI), Z16
 	VCVTDQ2PS    Z8, Z8
 	VMULPS       (BX), Z8, Z8
-	VMULPS       Z0, Z8, Z8
-	VMOVUPS      Z8, (SI)(CX*1)
+	VMULPS       Z16, Z8, Z8
 	VCVTDQ2PS    Z9, Z9
 	VMULPS       64(BX), Z9, Z9
-	VMULPS       Z0, Z9, Z9
-	VMOVUPS      Z9, 64(SI)(CX*1)
+	VMULPS       Z16, Z9, Z9
 	VCVTDQ2PS    Z10, Z10
 	VMULPS       128(BX), Z10, Z10
-	VMULPS       Z0, Z10, Z10
-	VMOVUPS      Z10, 128(SI)(CX*1)
+	VMULPS       Z16, Z10, Z10
 	VCVTDQ2PS    Z11, Z11
 	VMULPS       192(BX), Z11, Z11
-	VMULPS       Z0, Z11, Z11
-	VMOVUPS      Z11, 192(SI)(CX*1)
-	ADDQ         DI, SI
-	VBROADCASTSS 12(R8), Z0
+	VMULPS       Z16, Z11, Z11
+	VBROADCASTSS 12(SI), Z16
 	VCVTDQ2PS    Z12, Z12
 	VMULPS       (BX), Z12, Z12
-	VMULPS       Z0, Z12, Z12
-	VMOVUPS      Z12, (SI)(CX*1)
+	VMULPS       Z16, Z12, Z12
 	VCVTDQ2PS    Z13, Z13
 	VMULPS       64(BX), Z13, Z13
-	VMULPS       Z0, Z13, Z13
-	VMOVUPS      Z13, 64(SI)(CX*1)
+	VMULPS       Z16, Z13, Z13
 	VCVTDQ2PS    Z14, Z14
 	VMULPS       128(BX), Z14, Z14
-	VMULPS       Z0, Z14, Z14
-	VMOVUPS      Z14, 128(SI)(CX*1)
+	VMULPS       Z16, Z14, Z14
 	VCVTDQ2PS    Z15, Z15
 	VMULPS       192(BX), Z15, Z15
-	VMULPS       Z0, Z15, Z15
-	VMOVUPS      Z15, 192(SI)(CX*1)
-	ADDQ         DI, SI
-	ADDQ         $0x00000100, CX
-	DECQ         DX
-	JNZ          loop17
-	JMP          done2
+	VMULPS       Z16, Z15, Z15
+	CMPQ         bias_len+216(FP), $0x00
+	JE           skip25
+	MOVQ         bias_base+208(FP), BX
+	VADDPS       (BX)(CX*1), Z0, Z0
+	VADDPS       64(BX)(CX*1), Z1, Z1
+	VADDPS       128(BX)(CX*1), Z2, Z2
+	VADDPS       192(BX)(CX*1), Z3, Z3
+	ADDQ         $0x00, BX
+	VADDPS       (BX)(CX*1), Z4, Z4
+	VADDPS       64(BX)(CX*1), Z5, Z5
+	VADDPS       128(BX)(CX*1), Z6, Z6
+	VADDPS       192(BX)(CX*1), Z7, Z7
+	ADDQ         $0x00, BX
+	VADDPS       (BX)(CX*1), Z8, Z8
+	VADDPS       64(BX)(CX*1), Z9, Z9
+	VADDPS       128(BX)(CX*1), Z10, Z10
+	VADDPS       192(BX)(CX*1), Z11, Z11
+	ADDQ         $0x00, BX
+	VADDPS       (BX)(CX*1), Z12, Z12
+	VADDPS       64(BX)(CX*1), Z13, Z13
+	VADDPS       128(BX)(CX*1), Z14, Z14
+	VADDPS       192(BX)(CX*1), Z15, Z15
+	ADDQ         $0x00, BX
 
-skip15:
+skip25:
+	CMPQ   plus_Data_len+240(FP), $0x00
+	JE     skip26
+	MOVQ   plus_Row+256(FP), BX
+	SHLQ   $0x02, BX
+	MOVQ   plus_Data_base+232(FP), SI
+	VADDPS (SI)(CX*1), Z0, Z0
+	VADDPS 64(SI)(CX*1), Z1, Z1
+	VADDPS 128(SI)(CX*1), Z2, Z2
+	VADDPS 192(SI)(CX*1), Z3, Z3
+	ADDQ   BX, SI
+	VADDPS (SI)(CX*1), Z4, Z4
+	VADDPS 64(SI)(CX*1), Z5, Z5
+	VADDPS 128(SI)(CX*1), Z6, Z6
+	VADDPS 192(SI)(CX*1), Z7, Z7
+	ADDQ   BX, SI
+	VADDPS (SI)(CX*1), Z8, Z8
+	VADDPS 64(SI)(CX*1), Z9, Z9
+	VADDPS 128(SI)(CX*1), Z10, Z10
+	VADDPS 192(SI)(CX*1), Z11, Z11
+	ADDQ   BX, SI
+	VADDPS (SI)(CX*1), Z12, Z12
+	VADDPS 64(SI)(CX*1), Z13, Z13
+	VADDPS 128(SI)(CX*1), Z14, Z14
+	VADDPS 192(SI)(CX*1), Z15, Z15
+	ADDQ   BX, SI
+
+skip26:
+	MOVQ    c_Row+24(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c_Data_base+0(FP), SI
+	VMOVUPS Z0, (SI)(CX*1)
+	VMOVUPS Z1, 64(SI)(CX*1)
+	VMOVUPS Z2, 128(SI)(CX*1)
+	VMOVUPS Z3, 192(SI)(CX*1)
+	ADDQ    BX, SI
+	VMOVUPS Z4, (SI)(CX*1)
+	VMOVUPS Z5, 64(SI)(CX*1)
+	VMOVUPS Z6, 128(SI)(CX*1)
+	VMOVUPS Z7, 192(SI)(CX*1)
+	ADDQ    BX, SI
+	VMOVUPS Z8, (SI)(CX*1)
+	VMOVUPS Z9, 64(SI)(CX*1)
+	VMOVUPS Z10, 128(SI)(CX*1)
+	VMOVUPS Z11, 192(SI)(CX*1)
+	ADDQ    BX, SI
+	VMOVUPS Z12, (SI)(CX*1)
+	VMOVUPS Z13, 64(SI)(CX*1)
+	VMOVUPS Z14, 128(SI)(CX*1)
+	VMOVUPS Z15, 192(SI)(CX*1)
+	ADDQ    BX, SI
+	ADDQ    $0x00000100, CX
+	DECQ    DX
+	JNZ     loop23
+	JMP     done2
+
+skip21:
 	CMPQ       rows+144(FP), $0x05
-	JNE        skip19
+	JNE        skip27
 	MOVQ       c_Data_base+0(FP), CX
 	MOVQ       c_Row+24(FP), DX
 	SHLQ       $0x02, DX
@@ -2625,7 +2773,7 @@ skip15:
 	PREFETCHT0 192(CX)
 	ADDQ       DX, CX
 	CMPQ       fetch_Beside_Data_len+176(FP), $0x00
-	JE         skip20
+	JE         skip28
 	MOVQ       fetch_Beside_Data_base+168(FP), CX
 	MOVQ       fetch_Beside_Row+192(FP), DX
 	SHLQ       $0x02, DX
@@ -2655,11 +2803,11 @@ skip15:
 	PREFETCHT0 192(CX)
 	ADDQ       DX, CX
 
-skip20:
+skip28:
 	XORQ CX, CX
 	MOVQ $0x00000001, DX
 
-loop21:
+loop29:
 	MOVQ         a_Sums_base+96(FP), BX
 	VPBROADCASTD (BX), Z0
 	VPMULLD      words_ffffff80<>+0(SB), Z0, Z0
@@ -2697,7 +2845,7 @@ loop21:
 	MOVQ         R8, R11
 	SHRQ         $0x02, R11
 
-loop22:
+loop30:
 	ADDQ         $0x00000100, SI
 	PREFETCHNTA  (AX)
 	ADDQ         R10, AX
@@ -2739,107 +2887,169 @@ loop22:
 	ADDQ         $0x04, DI
 	ADDQ         $0x04, R9
 	DECQ         R11
-	JNZ          loop22
-	MOVQ         c_Data_base+0(FP), SI
-	MOVQ         c_Row+24(FP), DI
-	SHLQ         $0x02, DI
-	MOVQ         a_Scales_base+72(FP), R8
-	VBROADCASTSS (R8), Z20
+	JNZ          loop30
+	MOVQ         a_Scales_base+72(FP), SI
+	VBROADCASTSS (SI), Z20
 	VCVTDQ2PS    Z0, Z0
 	VMULPS       (BX), Z0, Z0
 	VMULPS       Z20, Z0, Z0
-	VMOVUPS      Z0, (SI)(CX*1)
 	VCVTDQ2PS    Z1, Z1
 	VMULPS       64(BX), Z1, Z1
 	VMULPS       Z20, Z1, Z1
-	VMOVUPS      Z1, 64(SI)(CX*1)
 	VCVTDQ2PS    Z2, Z2
 	VMULPS       128(BX), Z2, Z2
 	VMULPS       Z20, Z2, Z2
-	VMOVUPS      Z2, 128(SI)(CX*1)
 	VCVTDQ2PS    Z3, Z3
 	VMULPS       192(BX), Z3, Z3
 	VMULPS       Z20, Z3, Z3
-	VMOVUPS      Z3, 192(SI)(CX*1)
-	ADDQ         DI, SI
-	VBROADCASTSS 4(R8), Z0
+	VBROADCASTSS 4(SI), Z20
 	VCVTDQ2PS    Z4, Z4
 	VMULPS       (BX), Z4, Z4
-	VMULPS       Z0, Z4, Z4
-	VMOVUPS      Z4, (SI)(CX*1)
+	VMULPS       Z20, Z4, Z4
 	VCVTDQ2PS    Z5, Z5
 	VMULPS       64(BX), Z5, Z5
-	VMULPS       Z0, Z5, Z5
-	VMOVUPS      Z5, 64(SI)(CX*1)
+	VMULPS       Z20, Z5, Z5
 	VCVTDQ2PS    Z6, Z6
 	VMULPS       128(BX), Z6, Z6
-	VMULPS       Z0, Z6, Z6
-	VMOVUPS      Z6, 128(SI)(CX*1)
+	VMULPS       Z20, Z6, Z6
 	VCVTDQ2PS    Z7, Z7
 	VMULPS       192(BX), Z7, Z7
-	VMULPS       Z0, Z7, Z7
-	VMOVUPS      Z7, 192(SI)(CX*1)
-	ADDQ         DI, SI
-	VBROADCASTSS 8(R8), Z0
+	VMULPS       Z20, Z7, Z7
+	VBROADCASTSS 8(SI), Z20
 	VCVTDQ2PS    Z8, Z8
 	VMULPS       (BX), Z8, Z8
-	VMULPS       Z0, Z8, Z8
-	VMOVUPS      Z8, (SI)(CX*1)
+	VMULPS       Z20, Z8, Z8
 	VCVTDQ2PS    Z9, Z9
 	VMULPS       64(BX), Z9, Z9
-	VMULPS       Z0, Z9, Z9
-	VMOVUPS      Z9, 64(SI)(CX*1)
+	VMULPS       Z20, Z9, Z9
 	VCVTDQ2PS    Z10, Z10
 	VMULPS       128(BX), Z10, Z10
-	VMULPS       Z0, Z10, Z10
-	VMOVUPS      Z10, 128(SI)(CX*1)
+	VMULPS       Z20, Z10, Z10
 	VCVTDQ2PS    Z11, Z11
 	VMULPS       192(BX), Z11, Z11
-	VMULPS       Z0, Z11, Z11
-	VMOVUPS      Z11, 192(SI)(CX*1)
-	ADDQ         DI, SI
-	VBROADCASTSS 12(R8), Z0
+	VMULPS       Z20, Z11, Z11
+	VBROADCASTSS 12(SI), Z20
 	VCVTDQ2PS    Z12, Z12
 	VMULPS       (BX), Z12, Z12
-	VMULPS       Z0, Z12, Z12
-	VMOVUPS      Z12, (SI)(CX*1)
+	VMULPS       Z20, Z12, Z12
 	VCVTDQ2PS    Z13, Z13
 	VMULPS       64(BX), Z13, Z13
-	VMULPS       Z0, Z13, Z13
-	VMOVUPS      Z13, 64(SI)(CX*1)
+	VMULPS       Z20, Z13, Z13
 	VCVTDQ2PS    Z14, Z14
 	VMULPS       128(BX), Z14, Z14
-	VMULPS       Z0, Z14, Z14
-	VMOVUPS      Z14, 128(SI)(CX*1)
+	VMULPS       Z20, Z14, Z14
 	VCVTDQ2PS    Z15, Z15
 	VMULPS       192(BX), Z15, Z15
-	VMULPS       Z0, Z15, Z15
-	VMOVUPS      Z15, 192(SI)(CX*1)
-	ADDQ         DI, SI
-	VBROADCASTSS 16(R8), Z0
+	VMULPS       Z20, Z15, Z15
+	VBROADCASTSS 16(SI), Z20
 	VCVTDQ2PS    Z16, Z16
 	VMULPS       (BX), Z16, Z16
-	VMULPS       Z0, Z16, Z16
-	VMOVUPS      Z16, (SI)(CX*1)
+	VMULPS       Z20, Z16, Z16
 	VCVTDQ2PS    Z17, Z17
 	VMULPS       64(BX), Z17, Z17
-	VMULPS       Z0, Z17, Z17
-	VMOVUPS      Z17, 64(SI)(CX*1)
+	VMULPS       Z20, Z17, Z17
 	VCVTDQ2PS    Z18, Z18
 	VMULPS       128(BX), Z18, Z18
-	VMULPS       Z0, Z18, Z18
-	VMOVUPS      Z18, 128(SI)(CX*1)
+	VMULPS       Z20, Z18, Z18
 	VCVTDQ2PS    Z19, Z19
 	VMULPS       192(BX), Z19, Z19
-	VMULPS       Z0, Z19, Z19
-	VMOVUPS      Z19, 192(SI)(CX*1)
-	ADDQ         DI, SI
-	ADDQ         $0x00000100, CX
-	DECQ         DX
-	JNZ          loop21
-	JMP          done2
+	VMULPS       Z20, Z19, Z19
+	CMPQ         bias_len+216(FP), $0x00
+	JE           skip31
+	MOVQ         bias_base+208(FP), BX
+	VADDPS       (BX)(CX*1), Z0, Z0
+	VADDPS       64(BX)(CX*1), Z1, Z1
+	VADDPS       128(BX)(CX*1), Z2, Z2
+	VADDPS       192(BX)(CX*1), Z3, Z3
+	ADDQ         $0x00, BX
+	VADDPS       (BX)(CX*1), Z4, Z4
+	VADDPS       64(BX)(CX*1), Z5, Z5
+	VADDPS       128(BX)(CX*1), Z6, Z6
+	VADDPS       192(BX)(CX*1), Z7, Z7
+	ADDQ         $0x00, BX
+	VADDPS       (BX)(CX*1), Z8, Z8
+	VADDPS       64(BX)(CX*1), Z9, Z9
+	VADDPS       128(BX)(CX*1), Z10, Z10
+	VADDPS       192(BX)(CX*1), Z11, Z11
+	ADDQ         $0x00, BX
+	VADDPS       (BX)(CX*1), Z12, Z12
+	VADDPS       64(BX)(CX*1), Z13, Z13
+	VADDPS       128(BX)(CX*1), Z14, Z14
+	VADDPS       192(BX)(CX*1), Z15, Z15
+	ADDQ         $0x00, BX
+	VADDPS       (BX)(CX*1), Z16, Z16
+	VADDPS       64(BX)(CX*1), Z17, Z17
+	VADDPS       128(BX)(CX*1), Z18, Z18
+	VADDPS       192(BX)(CX*1), Z19, Z19
+	ADDQ         $0x00, BX
 
-skip19:
+skip31:
+	CMPQ   plus_Data_len+240(FP), $0x00
+	JE     skip32
+	MOVQ   plus_Row+256(FP), BX
+	SHLQ   $0x02, BX
+	MOVQ   plus_Data_base+232(FP), SI
+	VADDPS (SI)(CX*1), Z0, Z0
+	VADDPS 64(SI)(CX*1), Z1, Z1
+	VADDPS 128(SI)(CX*1), Z2, Z2
+	VADDPS 192(SI)(CX*1), Z3, Z3
+	ADDQ   BX, SI
+	VADDPS (SI)(CX*1), Z4, Z4
+	VADDPS 64(SI)(CX*1), Z5, Z5
+	VADDPS 128(SI)(CX*1), Z6, Z6
+	VADDPS 192(SI)(CX*1), Z7, Z7
+	ADDQ   BX, SI
+	VADDPS (SI)(CX*1), Z8, Z8
+	VADDPS 64(SI)(CX*1), Z9, Z9
+	VADDPS 128(SI)(CX*1), Z10, Z10
+	VADDPS 192(SI)(CX*1), Z11, Z11
+	ADDQ   BX, SI
+	VADDPS (SI)(CX*1), Z12, Z12
+	VADDPS 64(SI)(CX*1), Z13, Z13
+	VADDPS 128(SI)(CX*1), Z14, Z14
+	VADDPS 192(SI)(CX*1), Z15, Z15
+	ADDQ   BX, SI
+	VADDPS (SI)(CX*1), Z16, Z16
+	VADDPS 64(SI)(CX*1), Z17, Z17
+	VADDPS 128(SI)(CX*1), Z18, Z18
+	VADDPS 192(SI)(CX*1), Z19, Z19
+	ADDQ   BX, SI
+
+skip32:
+	MOVQ    c_Row+24(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c_Data_base+0(FP), SI
+	VMOVUPS Z0, (SI)(CX*1)
+	VMOVUPS Z1, 64(SI)(CX*1)
+	VMOVUPS Z2, 128(SI)(CX*1)
+	VMOVUPS Z3, 192(SI)(CX*1)
+	ADDQ    BX, SI
+	VMOVUPS Z4, (SI)(CX*1)
+	VMOVUPS Z5, 64(SI)(CX*1)
+	VMOVUPS Z6, 128(SI)(CX*1)
+	VMOVUPS Z7, 192(SI)(CX*1)
+	ADDQ    BX, SI
+	VMOVUPS Z8, (SI)(CX*1)
+	VMOVUPS Z9, 64(SI)(CX*1)
+	VMOVUPS Z10, 128(SI)(CX*1)
+	VMOVUPS Z11, 192(SI)(CX*1)
+	ADDQ    BX, SI
+	VMOVUPS Z12, (SI)(CX*1)
+	VMOVUPS Z13, 64(SI)(CX*1)
+	VMOVUPS Z14, 128(SI)(CX*1)
+	VMOVUPS Z15, 192(SI)(CX*1)
+	ADDQ    BX, SI
+	VMOVUPS Z16, (SI)(CX*1)
+	VMOVUPS Z17, 64(SI)(CX*1)
+	VMOVUPS Z18, 128(SI)(CX*1)
+	VMOVUPS Z19, 192(SI)(CX*1)
+	ADDQ    BX, SI
+	ADDQ    $0x00000100, CX
+	DECQ    DX
+	JNZ     loop29
+	JMP     done2
+
+skip27:
 	MOVQ       c_Data_base+0(FP), CX
 	MOVQ       c_Row+24(FP), DX
 	SHLQ       $0x02, DX
@@ -2874,7 +3084,7 @@ skip19:
 	PREFETCHT0 192(CX)
 	ADDQ       DX, CX
 	CMPQ       fetch_Beside_Data_len+176(FP), $0x00
-	JE         skip23
+	JE         skip33
 	MOVQ       fetch_Beside_Data_base+168(FP), CX
 	MOVQ       fetch_Beside_Row+192(FP), DX
 	SHLQ       $0x02, DX
@@ -2909,11 +3119,11 @@ skip19:
 	PREFETCHT0 192(CX)
 	ADDQ       DX, CX
 
-skip23:
+skip33:
 	XORQ CX, CX
 	MOVQ $0x00000001, DX
 
-loop24:
+loop34:
 	MOVQ         a_Sums_base+96(FP), BX
 	VPBROADCASTD (BX), Z0
 	VPMULLD      words_ffffff80<>+0(SB), Z0, Z0
@@ -2956,7 +3166,7 @@ loop24:
 	MOVQ         R8, R11
 	SHRQ         $0x04, R11
 
-loop25:
+loop35:
 	ADDQ         $0x00000100, SI
 	PREFETCHT1   (AX)
 	ADDQ         R10, AX
@@ -3138,137 +3348,213 @@ loop25:
 	ADDQ         $0x04, DI
 	ADDQ         $0x04, R9
 	DECQ         R11
-	JNZ          loop25
-	MOVQ         c_Data_base+0(FP), SI
-	MOVQ         c_Row+24(FP), DI
-	SHLQ         $0x02, DI
-	MOVQ         a_Scales_base+72(FP), R8
-	VBROADCASTSS (R8), Z24
+	JNZ          loop35
+	MOVQ         a_Scales_base+72(FP), SI
+	VBROADCASTSS (SI), Z24
 	VCVTDQ2PS    Z0, Z0
 	VMULPS       (BX), Z0, Z0
 	VMULPS       Z24, Z0, Z0
-	VMOVUPS      Z0, (SI)(CX*1)
 	VCVTDQ2PS    Z1, Z1
 	VMULPS       64(BX), Z1, Z1
 	VMULPS       Z24, Z1, Z1
-	VMOVUPS      Z1, 64(SI)(CX*1)
 	VCVTDQ2PS    Z2, Z2
 	VMULPS       128(BX), Z2, Z2
 	VMULPS       Z24, Z2, Z2
-	VMOVUPS      Z2, 128(SI)(CX*1)
 	VCVTDQ2PS    Z3, Z3
 	VMULPS       192(BX), Z3, Z3
 	VMULPS       Z24, Z3, Z3
-	VMOVUPS      Z3, 192(SI)(CX*1)
-	ADDQ         DI, SI
-	VBROADCASTSS 4(R8), Z0
+	VBROADCASTSS 4(SI), Z24
 	VCVTDQ2PS    Z4, Z4
 	VMULPS       (BX), Z4, Z4
-	VMULPS       Z0, Z4, Z4
-	VMOVUPS      Z4, (SI)(CX*1)
+	VMULPS       Z24, Z4, Z4
 	VCVTDQ2PS    Z5, Z5
 	VMULPS       64(BX), Z5, Z5
-	VMULPS       Z0, Z5, Z5
-	VMOVUPS      Z5, 64(SI)(CX*1)
+	VMULPS       Z24, Z5, Z5
 	VCVTDQ2PS    Z6, Z6
 	VMULPS       128(BX), Z6, Z6
-	VMULPS       Z0, Z6, Z6
-	VMOVUPS      Z6, 128(SI)(CX*1)
+	VMULPS       Z24, Z6, Z6
 	VCVTDQ2PS    Z7, Z7
 	VMULPS       192(BX), Z7, Z7
-	VMULPS       Z0, Z7, Z7
-	VMOVUPS      Z7, 192(SI)(CX*1)
-	ADDQ         DI, SI
-	VBROADCASTSS 8(R8), Z0
+	VMULPS       Z24, Z7, Z7
+	VBROADCASTSS 8(SI), Z24
 	VCVTDQ2PS    Z8, Z8
 	VMULPS       (BX), Z8, Z8
-	VMULPS       Z0, Z8, Z8
-	VMOVUPS      Z8, (SI)(CX*1)
+	VMULPS       Z24, Z8, Z8
 	VCVTDQ2PS    Z9, Z9
 	VMULPS       64(BX), Z9, Z9
-	VMULPS       Z0, Z9, Z9
-	VMOVUPS      Z9, 64(SI)(CX*1)
+	VMULPS       Z24, Z9, Z9
 	VCVTDQ2PS    Z10, Z10
 	VMULPS       128(BX), Z10, Z10
-	VMULPS       Z0, Z10, Z10
-	VMOVUPS      Z10, 128(SI)(CX*1)
+	VMULPS       Z24, Z10, Z10
 	VCVTDQ2PS    Z11, Z11
 	VMULPS       192(BX), Z11, Z11
-	VMULPS       Z0, Z11, Z11
-	VMOVUPS      Z11, 192(SI)(CX*1)
-	ADDQ         DI, SI
-	VBROADCASTSS 12(R8), Z0
+	VMULPS       Z24, Z11, Z11
+	VBROADCASTSS 12(SI), Z24
 	VCVTDQ2PS    Z12, Z12
 	VMULPS       (BX), Z12, Z12
-	VMULPS       Z0, Z12, Z12
-	VMOVUPS      Z12, (SI)(CX*1)
+	VMULPS       Z24, Z12, Z12
 	VCVTDQ2PS    Z13, Z13
 	VMULPS       64(BX), Z13, Z13
-	VMULPS       Z0, Z13, Z13
-	VMOVUPS      Z13, 64(SI)(CX*1)
+	VMULPS       Z24, Z13, Z13
 	VCVTDQ2PS    Z14, Z14
 	VMULPS       128(BX), Z14, Z14
-	VMULPS       Z0, Z14, Z14
-	VMOVUPS      Z14, 128(SI)(CX*1)
+	VMULPS       Z24, Z14, Z14
 	VCVTDQ2PS    Z15, Z15
 	VMULPS       192(BX), Z15, Z15
-	VMULPS       Z0, Z15, Z15
-	VMOVUPS      Z15, 192(SI)(CX*1)
-	ADDQ         DI, SI
-	VBROADCASTSS 16(R8), Z0
+	VMULPS       Z24, Z15, Z15
+	VBROADCASTSS 16(SI), Z24
 	VCVTDQ2PS    Z16, Z16
 	VMULPS       (BX), Z16, Z16
-	VMULPS       Z0, Z16, Z16
-	VMOVUPS      Z16, (SI)(CX*1)
+	VMULPS       Z24, Z16, Z16
 	VCVTDQ2PS    Z17, Z17
 	VMULPS       64(BX), Z17, Z17
-	VMULPS       Z0, Z17, Z17
-	VMOVUPS      Z17, 64(SI)(CX*1)
+	VMULPS       Z24, Z17, Z17
 	VCVTDQ2PS    Z18, Z18
 	VMULPS       128(BX), Z18, Z18
-	VMULPS       Z0, Z18, Z18
-	VMOVUPS      Z18, 128(SI)(CX*1)
+	VMULPS       Z24, Z18, Z18
 	VCVTDQ2PS    Z19, Z19
 	VMULPS       192(BX), Z19, Z19
-	VMULPS       Z0, Z19, Z19
-	VMOVUPS      Z19, 192(SI)(CX*1)
-	ADDQ         DI, SI
-	VBROADCASTSS 20(R8), Z0
+	VMULPS       Z24, Z19, Z19
+	VBROADCASTSS 20(SI), Z24
 	VCVTDQ2PS    Z20, Z20
 	VMULPS       (BX), Z20, Z20
-	VMULPS       Z0, Z20, Z20
-	VMOVUPS      Z20, (SI)(CX*1)
+	VMULPS       Z24, Z20, Z20
 	VCVTDQ2PS    Z21, Z21
 	VMULPS       64(BX), Z21, Z21
-	VMULPS       Z0, Z21, Z21
-	VMOVUPS      Z21, 64(SI)(CX*1)
+	VMULPS       Z24, Z21, Z21
 	VCVTDQ2PS    Z22, Z22
 	VMULPS       128(BX), Z22, Z22
-	VMULPS       Z0, Z22, Z22
-	VMOVUPS      Z22, 128(SI)(CX*1)
+	VMULPS       Z24, Z22, Z22
 	VCVTDQ2PS    Z23, Z23
 	VMULPS       192(BX), Z23, Z23
-	VMULPS       Z0, Z23, Z23
-	VMOVUPS      Z23, 192(SI)(CX*1)
-	ADDQ         DI, SI
-	ADDQ         $0x00000100, CX
-	DECQ         DX
-	JNZ          loop24
-	MOVQ         c_Row+24(FP), CX
-	SHLQ         $0x02, CX
-	IMUL3Q       $0x06, CX, CX
-	ADDQ         CX, c_Data_base+0(FP)
-	MOVQ         fetch_Beside_Row+192(FP), CX
-	SHLQ         $0x02, CX
-	IMUL3Q       $0x06, CX, CX
-	ADDQ         CX, fetch_Beside_Data_base+168(FP)
-	MOVQ         a_Row+64(FP), CX
-	IMUL3Q       $0x06, CX, CX
-	ADDQ         CX, a_Data_base+40(FP)
-	ADDQ         $0x18, a_Scales_base+72(FP)
-	ADDQ         $0x18, a_Sums_base+96(FP)
-	SUBQ         $0x06, rows+144(FP)
-	JNZ          tile1
+	VMULPS       Z24, Z23, Z23
+	CMPQ         bias_len+216(FP), $0x00
+	JE           skip36
+	MOVQ         bias_base+208(FP), BX
+	VADDPS       (BX)(CX*1), Z0, Z0
+	VADDPS       64(BX)(CX*1), Z1, Z1
+	VADDPS       128(BX)(CX*1), Z2, Z2
+	VADDPS       192(BX)(CX*1), Z3, Z3
+	ADDQ         $0x00, BX
+	VADDPS       (BX)(CX*1), Z4, Z4
+	VADDPS       64(BX)(CX*1), Z5, Z5
+	VADDPS       128(BX)(CX*1), Z6, Z6
+	VADDPS       192(BX)(CX*1), Z7, Z7
+	ADDQ         $0x00, BX
+	VADDPS       (BX)(CX*1), Z8, Z8
+	VADDPS       64(BX)(CX*1), Z9, Z9
+	VADDPS       128(BX)(CX*1), Z10, Z10
+	VADDPS       192(BX)(CX*1), Z11, Z11
+	ADDQ         $0x00, BX
+	VADDPS       (BX)(CX*1), Z12, Z12
+	VADDPS       64(BX)(CX*1), Z13, Z13
+	VADDPS       128(BX)(CX*1), Z14, Z14
+	VADDPS       192(BX)(CX*1), Z15, Z15
+	ADDQ         $0x00, BX
+	VADDPS       (BX)(CX*1), Z16, Z16
+	VADDPS       64(BX)(CX*1), Z17, Z17
+	VADDPS       128(BX)(CX*1), Z18, Z18
+	VADDPS       192(BX)(CX*1), Z19, Z19
+	ADDQ         $0x00, BX
+	VADDPS       (BX)(CX*1), Z20, Z20
+	VADDPS       64(BX)(CX*1), Z21, Z21
+	VADDPS       128(BX)(CX*1), Z22, Z22
+	VADDPS       192(BX)(CX*1), Z23, Z23
+	ADDQ         $0x00, BX
+
+skip36:
+	CMPQ   plus_Data_len+240(FP), $0x00
+	JE     skip37
+	MOVQ   plus_Row+256(FP), BX
+	SHLQ   $0x02, BX
+	MOVQ   plus_Data_base+232(FP), SI
+	VADDPS (SI)(CX*1), Z0, Z0
+	VADDPS 64(SI)(CX*1), Z1, Z1
+	VADDPS 128(SI)(CX*1), Z2, Z2
+	VADDPS 192(SI)(CX*1), Z3, Z3
+	ADDQ   BX, SI
+	VADDPS (SI)(CX*1), Z4, Z4
+	VADDPS 64(SI)(CX*1), Z5, Z5
+	VADDPS 128(SI)(CX*1), Z6, Z6
+	VADDPS 192(SI)(CX*1), Z7, Z7
+	ADDQ   BX, SI
+	VADDPS (SI)(CX*1), Z8, Z8
+	VADDPS 64(SI)(CX*1), Z9, Z9
+	VADDPS 128(SI)(CX*1), Z10, Z10
+	VADDPS 192(SI)(CX*1), Z11, Z11
+	ADDQ   BX, SI
+	VADDPS (SI)(CX*1), Z12, Z12
+	VADDPS 64(SI)(CX*1), Z13, Z13
+	VADDPS 128(SI)(CX*1), Z14, Z14
+	VADDPS 192(SI)(CX*1), Z15, Z15
+	ADDQ   BX, SI
+	VADDPS (SI)(CX*1), Z16, Z16
+	VADDPS 64(SI)(CX*1), Z17, Z17
+	VADDPS 128(SI)(CX*1), Z18, Z18
+	VADDPS 192(SI)(CX*1), Z19, Z19
+	ADDQ   BX, SI
+	VADDPS (SI)(CX*1), Z20, Z20
+	VADDPS 64(SI)(CX*1), Z21, Z21
+	VADDPS 128(SI)(CX*1), Z22, Z22
+	VADDPS 192(SI)(CX*1), Z23, Z23
+	ADDQ   BX, SI
+
+skip37:
+	MOVQ    c_Row+24(FP), BX
+	SHLQ    $0x02, BX
+	MOVQ    c_Data_base+0(FP), SI
+	VMOVUPS Z0, (SI)(CX*1)
+	VMOVUPS Z1, 64(SI)(CX*1)
+	VMOVUPS Z2, 128(SI)(CX*1)
+	VMOVUPS Z3, 192(SI)(CX*1)
+	ADDQ    BX, SI
+	VMOVUPS Z4, (SI)(CX*1)
+	VMOVUPS Z5, 64(SI)(CX*1)
+	VMOVUPS Z6, 128(SI)(CX*1)
+	VMOVUPS Z7, 192(SI)(CX*1)
+	ADDQ    BX, SI
+	VMOVUPS Z8, (SI)(CX*1)
+	VMOVUPS Z9, 64(SI)(CX*1)
+	VMOVUPS Z10, 128(SI)(CX*1)
+	VMOVUPS Z11, 192(SI)(CX*1)
+	ADDQ    BX, SI
+	VMOVUPS Z12, (SI)(CX*1)
+	VMOVUPS Z13, 64(SI)(CX*1)
+	VMOVUPS Z14, 128(SI)(CX*1)
+	VMOVUPS Z15, 192(SI)(CX*1)
+	ADDQ    BX, SI
+	VMOVUPS Z16, (SI)(CX*1)
+	VMOVUPS Z17, 64(SI)(CX*1)
+	VMOVUPS Z18, 128(SI)(CX*1)
+	VMOVUPS Z19, 192(SI)(CX*1)
+	ADDQ    BX, SI
+	VMOVUPS Z20, (SI)(CX*1)
+	VMOVUPS Z21, 64(SI)(CX*1)
+	VMOVUPS Z22, 128(SI)(CX*1)
+	VMOVUPS Z23, 192(SI)(CX*1)
+	ADDQ    BX, SI
+	ADDQ    $0x00000100, CX
+	DECQ    DX
+	JNZ     loop34
+	MOVQ    c_Row+24(FP), CX
+	SHLQ    $0x02, CX
+	IMUL3Q  $0x06, CX, CX
+	ADDQ    CX, c_Data_base+0(FP)
+	MOVQ    fetch_Beside_Row+192(FP), CX
+	SHLQ    $0x02, CX
+	IMUL3Q  $0x06, CX, CX
+	ADDQ    CX, fetch_Beside_Data_base+168(FP)
+	MOVQ    plus_Row+256(FP), CX
+	SHLQ    $0x02, CX
+	IMUL3Q  $0x06, CX, CX
+	ADDQ    CX, plus_Data_base+232(FP)
+	MOVQ    a_Row+64(FP), CX
+	IMUL3Q  $0x06, CX, CX
+	ADDQ    CX, a_Data_base+40(FP)
+	ADDQ    $0x18, a_Scales_base+72(FP)
+	ADDQ    $0x18, a_Sums_base+96(FP)
+	SUBQ    $0x06, rows+144(FP)
+	JNZ     tile1
 
 done2:
 	VZEROUPPER

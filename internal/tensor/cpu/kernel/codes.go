@@ -4,6 +4,8 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"math"
+
+	"github.com/lory-qa/lory/internal/tensor"
 )
 
 // Codes is a matrix of 8-bit integers with a scale for each row.
@@ -131,17 +133,23 @@ type Prefetch struct {
 	Beside View
 }
 
-// MulCodes sets c to a times a panel of weights.
-func (s *Set) MulCodes(c View, a Codes, panel []byte, rows int, fetch Prefetch) {
+// MulCodes sets c to a times a panel of weights, with an ending applied.
+func (s *Set) MulCodes(c View, a Codes, panel []byte, rows int, fetch Prefetch, e Ending) {
 	if rows < 1 || a.Row < 1 || a.Row%BlockWidth != 0 || c.Col != 1 {
 		panic("kernel: not a panel")
 	}
 	c.mustHold(rows, PanelWidth)
 	_, _, _, _ = a.Data[rows*a.Row-1], a.Scales[rows-1], a.Sums[rows-1], panel[PanelBytes(a.Row)-1]
-	s.mulCodes(c, a, panel, rows, fetch)
+	if e.Activation == tensor.Identity && e.Times.Data == nil { // sums alone are done in registers
+		e.mustHold(rows, PanelWidth)
+		s.mulCodes(c, a, panel, rows, fetch, e.Bias.Data, e.Plus)
+		return
+	}
+	s.mulCodes(c, a, panel, rows, fetch, nil, View{})
+	s.End(c, e, rows, PanelWidth)
 }
 
-func mulCodesGo(c View, a Codes, panel []byte, rows int, _ Prefetch) {
+func mulCodesGo(c View, a Codes, panel []byte, rows int, _ Prefetch, bias []float32, plus View) {
 	for i := range rows {
 		var sums [PanelWidth]int32
 		for k := 0; k < a.Row; k += 4 {
@@ -156,4 +164,5 @@ func mulCodesGo(c View, a Codes, panel []byte, rows int, _ Prefetch) {
 			c.Data[i*c.Row+j] = float32(sum-codeOffset*a.Sums[i]) * scale * a.Scales[i]
 		}
 	}
+	endGo(c, Ending{Bias: View{Data: bias}, Plus: plus}, rows, PanelWidth)
 }

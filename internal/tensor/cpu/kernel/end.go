@@ -18,18 +18,20 @@ func (e Ending) From(i, j int) Ending {
 	return Ending{e.Bias.From(i, j), e.Times.From(i, j), e.Plus.From(i, j), e.Activation}
 }
 
-// End applies an ending to y, in place.
-func (s *Set) End(y View, e Ending, rows, cols int) {
-	idle := e.Activation == tensor.Identity
+func (e Ending) mustHold(rows, cols int) {
 	for _, v := range []View{e.Bias, e.Times, e.Plus} {
 		if v.Data != nil {
 			v.mustHold(rows, cols)
-			idle = false
 		}
 	}
-	if idle {
+}
+
+// End applies an ending to y, in place.
+func (s *Set) End(y View, e Ending, rows, cols int) {
+	if e.Activation == tensor.Identity && e.Bias.Data == nil && e.Times.Data == nil && e.Plus.Data == nil {
 		return
 	}
+	e.mustHold(rows, cols)
 	y.mustHold(rows, cols)
 	n := whole(cols)
 	if n > 0 && rows > 0 {

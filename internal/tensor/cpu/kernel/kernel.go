@@ -34,7 +34,7 @@ type Set struct {
 	FastPairs bool
 
 	mulFloats func(c, a View, b Strips, rows, strips, depth int, add bool)
-	mulCodes  func(c View, a Codes, panel []byte, rows int, fetch Prefetch)
+	mulCodes  func(c View, a Codes, panel []byte, rows int, fetch Prefetch, bias []float32, plus View)
 	transpose func(strip, src []float32, stride, depth int)
 	rotate    func(dst, src, factors []float32) float32
 	quantize  func(dst []int8, src []float32, factor float32, more bool) int32

@@ -157,7 +157,7 @@ func (t trial) mulCodes(a, weights kernel.Codes, rows int) kernel.View {
 		kernel.SetColumn(panel, j, weights.From(j))
 	}
 	c := kernel.Rows(t.floats(rows*kernel.PanelWidth, 1), kernel.PanelWidth)
-	t.MulCodes(c, a, panel, rows, kernel.Prefetch{From: 1 << 30, Step: 64})
+	t.MulCodes(c, a, panel, rows, kernel.Prefetch{From: 1 << 30, Step: 64}, kernel.Ending{})
 	return c
 }
 

@@ -2,6 +2,7 @@ package main
 
 import (
 	"math"
+	"slices"
 
 	. "github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/gotypes"
@@ -14,13 +15,13 @@ import (
 const groupBytes = 4 * panelWidth
 
 func (s *isa) mulCodes() {
-	s.function("mulCodes", "func(c %s, a %s, panel []byte, rows int, fetch %s)", viewType, codesType, prefetchType)
+	s.function("mulCodes", "func(c %s, a %s, panel []byte, rows int, fetch %s, bias []float32, plus %s)",
+		viewType, codesType, prefetchType, viewType)
 	ahead := integer(Param("panel").Base())
 	ADDQ(argument(Param("fetch").Field("From")), ahead)
 	s.eachTile(func(rows int) {
 		prefetchTile(Param("c"), rows)
-		beside := Param("fetch").Field("Beside")
-		s.when(argument(beside.Field("Data").Len()), U8(0), false, func() { prefetchTile(beside, rows) })
+		s.given(Param("fetch").Field("Beside").Field("Data"), func() { prefetchTile(Param("fetch").Field("Beside"), rows) })
 		width := panelWidth / s.lanes
 		for !s.wide() && rows*width > 12 {
 			width /= 2 // AVX2 has 16 registers, and its product takes four
@@ -32,7 +33,7 @@ func (s *isa) mulCodes() {
 			ADDQ(U32(width*s.bytes()), offset)
 		})
 	}, func() {
-		for _, view := range []gotypes.Component{Param("c"), Param("fetch").Field("Beside")} {
+		for _, view := range []gotypes.Component{Param("c"), Param("fetch").Field("Beside"), Param("plus")} {
 			skipTile(view.Field("Data"), stride(view.Field("Row")))
 		}
 		skipTile(Param("a").Field("Data"), integer(Param("a").Field("Row")))
@@ -105,18 +106,34 @@ func (s *isa) mulColumns(offset, ahead reg.Register, rows, width, prefetches int
 		}
 	})
 
-	c, cStride := integer(Param("c").Field("Data").Base()), stride(Param("c").Field("Row"))
+	s.finishTile(sums, width, scales, offset)
+}
+
+// finishTile scales a tile's sums, adds what there is to add, and stores them.
+func (s *isa) finishTile(sums []reg.VecVirtual, width int, scales, offset reg.Register) {
 	rowScales := integer(Param("a").Field("Scales").Base())
-	for i := range rows {
+	for i, line := range slices.Collect(slices.Chunk(sums, width)) {
 		rowScale := s.broadcast(Mem{Base: rowScales, Disp: 4 * i})
-		for j, sum := range sums[i*width:][:width] {
+		for j, sum := range line {
 			VCVTDQ2PS(sum, sum)
 			VMULPS(Mem{Base: scales, Disp: j * s.bytes()}, sum, sum)
 			VMULPS(rowScale, sum, sum)
-			VMOVUPS(sum, Mem{Base: c, Index: offset, Scale: 1, Disp: j * s.bytes()})
 		}
-		ADDQ(cStride, c)
 	}
+	each := func(data gotypes.Component, rowBytes Op, do func(at Mem, sum reg.VecVirtual)) {
+		row := integer(data.Base())
+		for line := range slices.Chunk(sums, width) {
+			for j, sum := range line {
+				do(Mem{Base: row, Index: offset, Scale: 1, Disp: j * s.bytes()}, sum)
+			}
+			ADDQ(rowBytes, row)
+		}
+	}
+	add := func(at Mem, sum reg.VecVirtual) { VADDPS(at, sum, sum) }
+	bias, plus, c := Param("bias"), Param("plus"), Param("c")
+	s.given(bias, func() { each(bias, U8(0), add) })
+	s.given(plus.Field("Data"), func() { each(plus.Field("Data"), stride(plus.Field("Row")), add) })
+	each(c.Field("Data"), stride(c.Field("Row")), func(at Mem, sum reg.VecVirtual) { VMOVUPS(sum, at) })
 }
 
 func (s *isa) addProductsVNNI(sums []reg.VecVirtual, a rows, weights reg.Register, width int) {

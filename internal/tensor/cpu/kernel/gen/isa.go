@@ -161,6 +161,11 @@ func (s *isa) when(a, b Op, equal bool, body func()) {
 	Label(string(skip))
 }
 
+// given runs body only if an optional slice argument is not empty.
+func (s *isa) given(slice gotypes.Component, body func()) {
+	s.when(argument(slice.Len()), U8(0), false, body)
+}
+
 // eachRow runs body for the argument rows of some views, with a pointer to each.
 func (s *isa) eachRow(views []gotypes.Component, body func(row []reg.Register)) {
 	var row, strides []reg.Register
