@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/mattn/go-runewidth"
 
+	"github.com/lory-qa/lory/internal/dataset"
 	"github.com/lory-qa/lory/internal/eval"
 )
 
@@ -22,14 +24,13 @@ const (
 )
 
 func (r evalReport) writeJSON(w io.Writer) error {
-	var object strings.Builder
+	var object bytes.Buffer
 	encoder := json.NewEncoder(&object)
 	encoder.SetEscapeHTML(false)
 	if err := encoder.Encode(r); err != nil {
 		return err
 	}
-	// Of the characters that JSON leaves, DEL alone is not spelt out as JSON would.
-	_, err := io.WriteString(w, printable(strings.ReplaceAll(object.String(), "\x7f", `\u007f`)))
+	_, err := w.Write(dataset.Line(bytes.TrimSpace(object.Bytes())))
 	return err
 }
 

@@ -68,15 +68,15 @@ func (s *source) recognise() (*dataset.Set, error) {
 			}
 		}
 	}
-	s.nearMiss = r.findNearMiss()
+	s.nearMiss = r.findNearMiss(first)
 	return nil, errOtherFormat
 }
 
 // findNearMiss says which field keeps the rows from being read as a published
-// set, if one does.
-func (r rows) findNearMiss() string {
+// set, if one does. first is the fields of their first row.
+func (r rows) findNearMiss(first []string) string {
 	for _, f := range formats {
-		if f.lacks(fieldsOf(r.list[0])) != "" {
+		if f.lacks(first) != "" {
 			continue
 		}
 		trial := r

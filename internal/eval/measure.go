@@ -71,11 +71,13 @@ func (t *Task) markAnswer(it item, answer string) marks {
 	if len(it.Answers) == 0 && !it.Unanswerable {
 		return nil
 	}
-	m := marks{exactMatch: metric.ExactMatch(answer, it.Answers), f1: metric.F1(answer, it.Answers)}
-	switch t.set.Benchmark {
-	case benchmark.SQuAD, benchmark.XQuAD:
+	m := marks{}
+	if t.set.Benchmark == benchmark.SQuAD || t.set.Benchmark == benchmark.XQuAD {
 		m[exactMatch], m[f1] = metric.Version1(answer, it.Answers)
-	case benchmark.NarrativeQA:
+	} else {
+		m[exactMatch], m[f1] = metric.ExactMatch(answer, it.Answers), metric.F1(answer, it.Answers)
+	}
+	if t.set.Benchmark == benchmark.NarrativeQA {
 		m[rougeL] = metric.RougeL(answer, it.Answers)
 	}
 	return m

@@ -48,7 +48,10 @@ func (p *pull) fetchAll(ctx context.Context, files []string) error {
 		return err
 	}
 	p.commit = first.commit
-	for _, file := range files {
+	if err := p.store(ctx, first); err != nil {
+		return err
+	}
+	for _, file := range files[1:] {
 		if err := p.fetch(ctx, file); err != nil {
 			return err
 		}
